@@ -1,0 +1,34 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+.PHONY: demo test lint pins
+
+demo: $(VENV)/runtime
+	$(BIN)/snakemake
+	@echo "Open $(CURDIR)/results/demo/report.html"
+
+test: $(VENV)/development
+	$(BIN)/pytest -n auto
+
+lint: $(VENV)/development
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile rules
+	$(BIN)/lint-imports --no-cache
+
+# Needs uv. The pins hold for every platform and every Python from 3.11.
+COMPILE = uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
+pins:
+	$(COMPILE) --extra test --extra lint -o envs/development.txt
+	$(COMPILE) --constraint envs/development.txt -o envs/runtime.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/runtime $(VENV)/development: $(VENV)/%: envs/%.txt pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --requirement $<
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	@touch $@

@@ -1,0 +1,48 @@
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+include: "rules/common.smk"
+include: "rules/corpus.smk"
+include: "rules/transcribe.smk"
+include: "rules/score.smk"
+include: "rules/report.smk"
+
+
+# Each target lists every file before it. A failed job loses its output, and Snakemake would not
+# miss that file while an older report stood.
+rule report:
+    default_target: True
+    input:
+        every(CLIPS, TRANSCRIPTS, SCORES),
+        rules.summarise_scores.output,
+        rules.render_report.output,
+
+
+rule scores:
+    input:
+        every(CLIPS, TRANSCRIPTS, SCORES),
+        rules.summarise_scores.output,
+
+
+rule transcribe:
+    input:
+        every(CLIPS, TRANSCRIPTS),
+
+
+rule corpus:
+    input:
+        every(CLIPS),
+
+
+onstart:
+    RUN.start()
+
+
+onsuccess:
+    RUN.succeed()
+
+
+onerror:
+    RUN.fail()

@@ -1,0 +1,15 @@
+# The study that runs when none is named. demo/README.md credits the clips.
+id: demo
+corpora:
+  prompts: {source: local, path: demo/manifest.csv}
+systems:
+  whisper-tiny:
+    provider: whisper
+    model: openai/whisper-tiny
+    revision: 169d4a4341b33bc18d8881c4b69c2e104e1cc0af
+  whisper-base:
+    provider: whisper
+    model: openai/whisper-base
+    revision: e37978b90ca9030d5170a5c07aadb050351a65bb
+  pocketsphinx:
+    provider: pocketsphinx

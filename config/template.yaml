@@ -1,0 +1,32 @@
+# An earwitness study. Paths are relative to this file.
+#   earwitness run study.yaml plan    shows what would be transcribed
+#   earwitness run study.yaml         builds results/my-study/report.html
+id: my-study
+
+corpora:
+  mine:
+    source: local
+    # A table with `audio` and `text` columns, a folder of audio with a .txt
+    # beside each file, a LibriSpeech tree or a Kaldi directory.
+    path: audio
+    # The language of rows that name none, as a BCP 47 tag.
+    language: en
+    # Start small. A larger number later keeps these clips and their transcripts.
+    # clips_per_language: 20
+
+systems:
+  whisper-tiny: {provider: whisper, model: openai/whisper-tiny}
+  whisper-base: {provider: whisper, model: openai/whisper-base}
+  # sphinx: {provider: pocketsphinx}
+  # last-week: {provider: recorded, path: last-week.tsv}
+  # ours:
+  #   provider: command
+  #   command: [python, asr.py, "{audio}", --language, "{language}"]
+  #   version: build-41
+  #   artifacts: [asr.py, checkpoint.bin]
+
+# `explicit` tells each system the language; `auto` makes it detect it.
+modes: [explicit]
+
+# A plan that would pass a cap is refused before any request.
+# budget: {requests: 800, audio_minutes: 240}

@@ -1,0 +1,1 @@
+"""Canonical audio: mono 16 kHz PCM16, made once and kept as evidence."""

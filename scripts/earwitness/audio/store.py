@@ -1,0 +1,149 @@
+"""Canonical audio in the evidence store.
+
+It is made once per source hash, channel, span and recipe, and never again: resamplers differ in the
+last bit between processors, and other bytes would mean other receipt keys.
+"""
+
+import hashlib
+import shutil
+import wave
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from earwitness import files
+from earwitness.audio.convert import RECIPE, Conversion
+from earwitness.errors import InputError
+from earwitness.evidence import Evidence, Record
+from earwitness.tables import SAMPLE_RATE
+
+KEEP_FREE_BYTES = 3 * 2**30
+MAX_HOURS = 24
+# Manifests round their durations, and MP3 headers misstate them.
+END_TOLERANCE_S = 0.5
+
+# First and last sample; None runs to the end.
+Span = tuple[int, int | None]
+WHOLE: Span = (0, None)
+
+
+class DiskFull(InputError):
+    """Unlike a bad file, this stops the whole collection."""
+
+
+class Audio(Record, frozen=True):
+    source_sha256: str
+    channel: int | None
+    span: Span
+    recipe: str
+    decoder: str
+    flags: list[str]
+    pcm_sha256: str
+    samples: int
+
+
+def span_of(start_s: float | None, end_s: float | None) -> Span:
+    return round((start_s or 0) * SAMPLE_RATE), None if end_s is None else round(
+        end_s * SAMPLE_RATE
+    )
+
+
+def canonicalise(
+    evidence: Evidence, path: Path, channel: int | None, spans: Sequence[Span]
+) -> dict[Span, Audio | InputError]:
+    """Store spans of one file, which is decoded at most once however many there are."""
+    source = files.hash_file(path)
+    keys = {span: files.hash_json([source, channel, span, RECIPE]) for span in spans}
+    results: dict[Span, Audio | InputError] = {}
+    for span, key in keys.items():
+        known = evidence.get("conversions", key, Audio)
+        if known and evidence.audio(known.pcm_sha256).exists():
+            results[span] = known
+    if len(results) == len(keys):
+        return results
+
+    conversion = Conversion(path, channel)
+    with files.scratch_beside(evidence.root / "audio" / "whole") as whole:
+        whole_sha256, whole_samples = _write_wav(whole, conversion)
+        for span in keys.keys() - results.keys():
+            if problem := _outside(span, whole_samples):
+                results[span] = InputError(problem)
+                continue
+            if span == WHOLE:
+                pcm_sha256, samples = whole_sha256, whole_samples
+                files.keep(whole, evidence.audio(pcm_sha256))
+            else:
+                with files.scratch_beside(whole) as part:
+                    pcm_sha256, samples = _write_wav(part, read_pcm(whole, span))
+                    files.keep(part, evidence.audio(pcm_sha256))
+            made = Audio(
+                source_sha256=source,
+                channel=channel,
+                span=span,
+                recipe=RECIPE,
+                decoder=conversion.tools,
+                flags=conversion.flags,
+                pcm_sha256=pcm_sha256,
+                samples=samples,
+            )
+            results[span] = kept = evidence.settle("conversions", keys[span], made)
+            if not evidence.audio(kept.pcm_sha256).exists():
+                results[span] = InputError(
+                    f"its canonical copy {evidence.audio(kept.pcm_sha256)} is gone, and decoding "
+                    "here gives other samples. Restore that file, or delete "
+                    f"{evidence.path('conversions', keys[span])} and transcribe the clip anew."
+                )
+    return results
+
+
+def _outside(span: Span, samples: int) -> str | None:
+    start, end = span
+    if start >= samples or (end or 0) > samples + END_TOLERANCE_S * SAMPLE_RATE:
+        return (
+            f"it lasts {samples / SAMPLE_RATE:.2f} s, but the clip runs to "
+            f"{(end or start) / SAMPLE_RATE:.2f} s. Times are in seconds."
+        )
+    return "the clip is shorter than one sample." if start == end else None
+
+
+def _write_wav(path: Path, blocks: Iterable[bytes]) -> tuple[str, int]:
+    digest, samples = hashlib.sha256(), 0
+    with wave.open(str(path), "wb") as wav:
+        wav.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
+        for block in blocks:
+            if shutil.disk_usage(path.parent).free - len(block) < KEEP_FREE_BYTES:
+                raise DiskFull(
+                    f"Less than 3 GiB would be left on the disk of {path.parent}. Free some space, "
+                    "or point the study's `evidence` at another disk. Finished clips are kept."
+                )
+            samples += len(block) // 2
+            if samples > MAX_HOURS * 3600 * SAMPLE_RATE:
+                raise InputError(f"it is longer than {MAX_HOURS} hours. Split it.")
+            digest.update(block)
+            wav.writeframesraw(block)
+    return digest.hexdigest(), samples
+
+
+def read_pcm(path: Path, span: Span = WHOLE) -> Iterator[bytes]:
+    """The samples of a canonical WAV file, in blocks."""
+    with wave.open(str(path), "rb") as wav:
+        start, end = span
+        wav.setpos(start)
+        end = wav.getnframes() if end is None else end
+        while block := wav.readframes(min(2**18, end - wav.tell())):
+            yield block
+
+
+def verified(evidence: Evidence, pcm_sha256: str) -> Path:
+    """The path of stored audio, once its samples are shown to be the ones that its name promises."""
+    path, digest = evidence.audio(pcm_sha256), hashlib.sha256()
+    try:
+        for block in read_pcm(path):
+            digest.update(block)
+    except (OSError, EOFError, wave.Error):
+        pass
+    if digest.hexdigest() != pcm_sha256:
+        raise InputError(
+            f"{path} is missing or was changed. Restore it, or delete it and run again to have it "
+            "made from its source."
+        )
+    return path

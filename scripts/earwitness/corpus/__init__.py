@@ -1,0 +1,1 @@
+"""The collector that every source shares: check, select, canonicalise."""

@@ -1,0 +1,70 @@
+"""What would make a corpus's scores wrong (refused) or doubtful (a warning)."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+import regex
+
+from earwitness import languages
+from earwitness.audio.convert import FLAGS
+from earwitness.corpus.source import Candidate
+from earwitness.errors import counted, some
+from earwitness.tables import Clip
+
+_SPEAKER_LABEL = regex.compile(
+    r"(?:^|[\n.?!。？！]\s*)(?:>>|\p{L}[\w.'-]{0,19}(?: [\p{Lu}\d][\w.'-]{0,19}){0,2}[:：](?!\d|//))"
+    r"|(?i:\bspeaker[ _]?\d)"
+)
+_TIMESTAMP = regex.compile(
+    r"\d:\d\d:\d\d|\d:\d\d[.,]\d{2,3}|-->|[\[(]\d+:\d\d[\])]|(?m:^\d+:\d\d\s*$)|<\|\d"
+)
+
+
+def listing_problems(candidates: Sequence[Candidate]) -> Iterator[str]:
+    by_id: dict[str, Candidate] = {}
+    by_speaker: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    for clip in candidates:
+        if (first := by_id.setdefault(clip.id, clip)) is not clip:
+            yield f"{clip.origin}: the id `{clip.id}` is also at {first.origin}. Give each its own."
+        if clip.speaker:
+            by_speaker[clip.speaker].setdefault(clip.split, clip.origin)
+    for speaker, splits in by_speaker.items():
+        if len(splits) > 1:
+            places = " and ".join(f"{split} ({origin})" for split, origin in splits.items())
+            yield f"the speaker `{speaker}` is in {places}. Keep each speaker in one split."
+
+
+def audio_problems(clips: Sequence[Clip]) -> Iterator[str]:
+    """The same speech twice would count twice. Controls may repeat: silence is all alike."""
+    by_audio: dict[str, Clip] = {}
+    for clip in clips:
+        if clip.speech_expected and (first := by_audio.setdefault(clip.audio_sha256, clip)) != clip:
+            yield (
+                f"{clip.origin}: `{clip.id}` has the same audio as `{first.id}` ({first.origin}). "
+                "Remove one, or give each its own start, end or channel."
+            )
+        if any((word.end_ms or 0) > clip.duration_s * 1000 + 500 for word in clip.words or ()):
+            yield (
+                f"{clip.origin}: word times run past the clip's {clip.duration_s:.2f} s. "
+                "They are seconds from the start of the clip."
+            )
+
+
+def warnings(clips: Sequence[Clip]) -> Iterator[str]:
+    tests: dict[str, Callable[[Clip], object]] = {
+        "their references seem to hold speaker labels, which would count as words. "
+        "Remove any that were not spoken": lambda c: _SPEAKER_LABEL.search(c.reference or ""),
+        "their references seem to hold timestamps, which would count as words. "
+        "Remove any that were not spoken": lambda c: _TIMESTAMP.search(c.reference or ""),
+        "they have no reference, so they get no error rate. "
+        "For silence or noise, set `speech_expected` to false": lambda c: c.reference is None,
+        "their references are empty, so every word heard is an insertion. For silence or noise, "
+        "set `speech_expected` to false": lambda c: c.reference == "" and c.speech_expected,
+        "they have no language, so mode `explicit` leaves them out. "
+        "Set `language` on the corpus": lambda c: c.language == languages.UNKNOWN,
+    }
+    found = {message: [c.id for c in clips if test(c)] for message, test in tests.items()}
+    found |= {text: [c.id for c in clips if flag in c.audio_flags] for flag, text in FLAGS.items()}
+    for message, ids in found.items():
+        if ids:
+            yield f"{counted(len(ids), 'clip')} ({some(ids, 3)}): {message}."

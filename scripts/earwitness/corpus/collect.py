@@ -1,0 +1,112 @@
+"""From a source's listing to clips with canonical audio."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from earwitness import files
+from earwitness.audio.store import Audio, DiskFull, Span, canonicalise, span_of
+from earwitness.corpus import checks
+from earwitness.corpus.select import select
+from earwitness.corpus.source import Candidate, Source
+from earwitness.errors import InputError, refuse_if_any
+from earwitness.evidence import Evidence
+from earwitness.progress import Progress
+from earwitness.tables import About, Clip
+from earwitness.watch import Watch
+
+Recording = tuple[Path, int | None]
+
+
+def collect(
+    name: str, source: Source, seed: int, evidence: Evidence, watch: Watch, threads: int = 1
+) -> tuple[list[Clip], About]:
+    listing = source.listing(watch)
+    problems = [*listing.problems, *checks.listing_problems(listing.candidates)]
+    chosen, unmet = select(listing.candidates, source, seed)
+    problems += unmet
+    if not (listing.candidates or problems):
+        problems.append("it has no clips. Check its `path`.")
+
+    clips = []
+    for candidate, audio in _with_audio(name, chosen, evidence, watch, threads):
+        if isinstance(audio, InputError):
+            problems.append(f"{candidate.origin}: {candidate.audio}: {audio}")
+        else:
+            clips.append(_clip(name, source, candidate, audio))
+    refuse_if_any(f"The corpus `{name}`", [*problems, *checks.audio_problems(clips)])
+
+    warnings = [*listing.warnings, *checks.warnings(clips)]
+    return clips, {
+        "settings": source.model_dump(mode="json", exclude_none=True),
+        "clips": len(clips),
+        "clips_in_source": len(listing.candidates),
+        "duration_s": sum(clip.duration_s for clip in clips),
+        "speakers": len({clip.speaker for clip in clips if clip.speaker}) or None,
+        "licences": sorted({clip.licence for clip in clips if clip.licence}),
+        "audio_recipes": sorted({clip.audio_recipe for clip in clips}),
+        "audio_decoders": sorted({clip.audio_decoder for clip in clips}),
+        "warnings": [f"Corpus {name}: {warning}" for warning in warnings],
+    }
+
+
+def _with_audio(
+    name: str, candidates: Sequence[Candidate], evidence: Evidence, watch: Watch, threads: int
+) -> Iterator[tuple[Candidate, Audio | InputError]]:
+    spans: defaultdict[Recording, list[Span]] = defaultdict(list)
+    for clip in candidates:
+        spans[watch(clip.audio), clip.channel].append(span_of(clip.start_s, clip.end_s))
+
+    def convert(recording: Recording) -> dict[Span, Audio | InputError]:
+        try:
+            return canonicalise(evidence, *recording, spans[recording])
+        except DiskFull:
+            raise
+        except InputError as error:
+            return dict.fromkeys(spans[recording], error)
+
+    converted = {}
+    progress = Progress(f"Reading {name}", len(candidates), len(candidates))
+    with ThreadPoolExecutor(threads) as pool:
+        for recording, results in zip(spans, pool.map(convert, spans), strict=True):
+            converted[recording] = results
+            progress.advance(len(results), len(results))
+    for clip in candidates:
+        audio = converted[clip.audio, clip.channel][span_of(clip.start_s, clip.end_s)]
+        if isinstance(audio, Audio):
+            # So that a deleted copy is made again before anything needs it.
+            watch(evidence.audio(audio.pcm_sha256))
+        yield clip, audio
+
+
+def _clip(corpus: str, source: Source, candidate: Candidate, audio: Audio) -> Clip:
+    reference = candidate.reference if candidate.speech_expected else candidate.reference or ""
+    return Clip(
+        corpus=corpus,
+        id=candidate.id,
+        language=candidate.language,
+        speaker=candidate.speaker,
+        split=candidate.split,
+        speech_expected=candidate.speech_expected,
+        reference=reference,
+        reference_kind="none" if reference is None else candidate.reference_kind,
+        reference_sha256=None if reference is None else files.hash_text(reference),
+        words=candidate.words,
+        timing_kind=candidate.timing_kind if candidate.words else None,
+        terms=candidate.terms,
+        columns=candidate.columns,
+        source=source.source,
+        origin=candidate.origin,
+        licence=candidate.licence,
+        source_file=str(candidate.audio),
+        source_sha256=audio.source_sha256,
+        channel=candidate.channel,
+        start_s=candidate.start_s,
+        end_s=candidate.end_s,
+        audio_sha256=audio.pcm_sha256,
+        samples=audio.samples,
+        audio_recipe=audio.recipe,
+        audio_decoder=audio.decoder,
+        audio_flags=audio.flags,
+    )

@@ -1,0 +1,100 @@
+"""Hashes, atomic writes and private folders."""
+
+import hashlib
+import json
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+
+def hash_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def hash_text(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def hash_json(value: object) -> str:
+    """Keys in the evidence store are made with this, so its spelling of JSON must never change."""
+    return hash_text(json.dumps(value, sort_keys=True, separators=(",", ":")))
+
+
+def hash_path(path: Path) -> str:
+    """The hash of a file's bytes, or of the names and bytes below a folder, wherever it lies."""
+    if not path.is_dir():
+        return hash_file(path)
+    return hash_json({file.relative_to(path).as_posix(): hash_file(file) for file in below(path)})
+
+
+def below(folder: Path) -> list[Path]:
+    """The files under a folder, in order, less the hidden ones and caches that tools leave there."""
+    found, visited = [], set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        if (real := os.path.realpath(parent)) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(
+            n for n in folders if not n.startswith((".", "__pycache__", "__MACOSX"))
+        )
+        found += [Path(parent, name) for name in sorted(names) if not name.startswith(".")]
+    return found
+
+
+@contextmanager
+def scratch_beside(path: Path) -> Iterator[Path]:
+    """An unused name on the same disk as `path`. Whatever is left under it is removed."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        yield scratch
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Write to the yielded name; readers of `path` see the old file or the whole new one."""
+    with scratch_beside(path) as scratch:
+        yield scratch
+        scratch.replace(path)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def keep(scratch: Path, path: Path) -> bool:
+    """Give a finished file its lasting name, durably. False if another file already has it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    _sync(scratch)
+    # Unlike a rename, a link never overwrites.
+    with suppress(FileExistsError):
+        path.hardlink_to(scratch)
+        _sync(path.parent)
+        return True
+    return False
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def make_private(folder: Path) -> None:
+    """Create a folder that only its owner reads and that git ignores.
+
+    A folder that already holds something is left alone: its owner may have shared it on purpose.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    if not any(folder.iterdir()):
+        folder.chmod(0o700)
+        (folder / ".gitignore").write_text("*\n")

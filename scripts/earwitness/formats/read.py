@@ -1,0 +1,35 @@
+"""Pick the reader for a table."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from earwitness.errors import InputError
+from earwitness.formats.delimited import read_delimited
+from earwitness.formats.records import read_json, read_parquet
+from earwitness.formats.spreadsheet import read_workbook
+from earwitness.formats.table import Table
+
+TABLE_READERS = {
+    ".csv": read_delimited,
+    ".tsv": read_delimited,
+    ".txt": read_delimited,
+    ".xlsx": read_workbook,
+    ".json": read_json,
+    ".jsonl": read_json,
+    ".ndjson": read_json,
+    ".parquet": read_parquet,
+}
+
+
+def read_table(path: Path, keys: Sequence[str]) -> Table:
+    """Read a table that has rows, and at least one of the `keys` among its columns."""
+    reader = TABLE_READERS.get(path.suffix.lower())
+    if reader is None:
+        raise InputError(
+            f"{path} is not a kind of table that can be read. Save it as one of: "
+            f"{', '.join(TABLE_READERS)}."
+        )
+    table = reader(path, keys)
+    if not table.numbers:
+        raise InputError(f"{path} has no rows. Add one for each clip.")
+    return table

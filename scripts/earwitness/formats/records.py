@@ -1,0 +1,88 @@
+"""Tables whose rows are records: JSON, JSON Lines and Parquet."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from earwitness.errors import InputError
+from earwitness.formats.columns import column_name
+from earwitness.formats.plain import read_text
+from earwitness.formats.table import Cell, NoHeader, Table
+
+# Numbers stay as they were typed, so an id of 1.10 is not 1.1.
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
+_GAP = re.compile(r"[\s,]*")
+_name = cache(column_name)
+
+
+def read_json(path: Path, keys: Sequence[str]) -> Table:
+    """JSON Lines or one array, whatever the file is called: NeMo names its JSON Lines `.json`."""
+    return from_records(path, json_records(path, read_text(path)), keys)
+
+
+def json_records(path: Path, text: str) -> list[tuple[int, Any]]:
+    values = list(_values(path, text))
+    if len(values) == 1:
+        only = values[0][1]
+        # An array, perhaps under a single name such as {"data": [...]}.
+        array = next(iter(only.values())) if isinstance(only, dict) and len(only) == 1 else only
+        if isinstance(array, list):
+            return list(enumerate(array, 1))
+    return values
+
+
+def _values(path: Path, text: str) -> Iterator[tuple[int, Any]]:
+    position = counted_to = 0
+    line = 1
+    while (gap := _GAP.match(text, position)) and gap.end() < len(text):
+        line += text.count("\n", counted_to, gap.end())
+        counted_to = gap.end()
+        try:
+            value, position = _DECODER.raw_decode(text, counted_to)
+        except json.JSONDecodeError as error:
+            raise InputError(
+                f"{path}, line {error.lineno}, column {error.colno}: this is not valid JSON "
+                f"({error.msg.removesuffix(' at')}). Write one object a line, or one array of them."
+            ) from None
+        yield line, value
+
+
+def read_parquet(path: Path, keys: Sequence[str]) -> Table:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        file = pq.ParquetFile(path)
+        # Embedded audio would fill the memory, and is not read from here.
+        wanted = [leaf.path for leaf in file.schema if not leaf.path.endswith(".bytes")]
+        return from_records(path, list(enumerate(file.read(wanted).to_pylist(), 1)), keys)
+    except (OSError, pa.ArrowException):
+        raise InputError(f"{path} cannot be read as Parquet. Export it again.") from None
+
+
+def from_records(path: Path, records: Sequence[tuple[int, Any]], keys: Sequence[str]) -> Table:
+    columns: dict[str, list[Cell]] = {}
+    for index, (number, record) in enumerate(records):
+        if not isinstance(record, dict):
+            raise InputError(f'{path}, row {number}: expected an object such as {{"id": "a"}}.')
+        for key, value in record.items():
+            if (name := _name(key)) not in columns:
+                columns[name] = [None] * len(records)
+            columns[name][index] = value.strip() if isinstance(value, str) else _cell(value)
+    if records and columns.keys().isdisjoint(keys):
+        raise NoHeader(path, keys)
+    return Table(path, columns, [number for number, _ in records])
+
+
+def _cell(value: Any) -> Cell:
+    # NaN is how pandas writes a blank.
+    if value is None or value != value:
+        return None
+    if isinstance(value, dict) and "path" in value:
+        return _cell(value["path"])
+    if isinstance(value, (list, dict, bool)):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return str(value)

@@ -1,0 +1,1 @@
+"""What the Snakefile and its entry scripts need. Nothing here imports Snakemake."""

@@ -1,0 +1,72 @@
+"""One call of Snakemake: what happens before its first job and after its last."""
+
+import fcntl
+import sys
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from earwitness import files
+from earwitness.errors import InputError
+from earwitness.graph.job import ERROR_PREFIX
+from earwitness.graph.study import open_study
+from earwitness.watch import stamp
+
+
+class Run:
+    def __init__(self, configfiles: Sequence[Path], overrides: Mapping[str, Any]) -> None:
+        with _plain_errors():
+            self.study = open_study(configfiles, overrides)
+        self.results = Path("results", self.study.id)
+        self._page = self.results / "report.html"
+
+    def epoch(self) -> str:
+        """A file that is new whenever .snakemake/ is.
+
+        Snakemake keeps past params there, and without them it takes every output for current.
+        """
+        path = Path(".snakemake", "epoch")
+        if not path.exists():
+            files.write_text(path, uuid.uuid4().hex)
+        return str(path)
+
+    def start(self) -> None:
+        with _plain_errors():
+            for folder in (self.results.parent, self.results, self.study.evidence):
+                files.make_private(folder)
+            # Snakemake's own lock survives `kill -9`. This one ends with the process.
+            self._lock = (self.results / ".lock").open("w")
+            try:
+                fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise InputError(
+                    f"The study `{self.study.id}` is already running here. Wait for that run to end."
+                ) from None
+        self._before = {path: stamp(str(path)) for path in [self._page, *self._logs()]}
+
+    def succeed(self) -> None:
+        if self._is_new(self._page):
+            summary = (self.results / "summary.txt").read_text(encoding="utf-8")
+            print(f"\n{summary}\nReport: {self._page.absolute()}", flush=True)
+
+    def fail(self) -> None:
+        """Say again what went wrong, since Snakemake's own account has pushed it off the screen."""
+        logs = (path.read_text(encoding="utf-8") for path in self._logs() if self._is_new(path))
+        for message in {f"\n{text}".partition(f"\n{ERROR_PREFIX}")[2] for text in logs} - {""}:
+            print(f"\n{ERROR_PREFIX}{message}", file=sys.stderr, flush=True)
+
+    def _logs(self) -> list[Path]:
+        return list(self.results.glob("logs/**/*.log"))
+
+    def _is_new(self, path: Path) -> bool:
+        return path.exists() and stamp(str(path)) != self._before.get(path)
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except (InputError, OSError) as error:
+        sys.exit(f"{ERROR_PREFIX}{error}")

@@ -1,0 +1,34 @@
+"""Progress lines that read as well in a cluster's log as in a terminal."""
+
+import logging
+import time
+
+log = logging.getLogger(__name__)
+SECONDS_BETWEEN_LINES = 10
+
+
+class Progress:
+    """Counts clips, and estimates the time left from their weight (seconds of audio, say)."""
+
+    def __init__(self, label: str, clips: int, weight: float) -> None:
+        self.label, self.clips, self.weight = label, clips, weight
+        self.clips_done, self.weight_done = 0, 0.0
+        self.started = self.shown = time.monotonic()
+
+    def advance(self, weight: float, clips: int = 1) -> None:
+        self.clips_done += clips
+        self.weight_done += weight
+        now = time.monotonic()
+        if now - self.shown < SECONDS_BETWEEN_LINES or not 0 < self.weight_done < self.weight:
+            return
+        self.shown = now
+        left = (now - self.started) * (self.weight / self.weight_done - 1)
+        log.info(
+            f"{self.label}: {self.clips_done:,} of {self.clips:,} clips, about {span(left)} left"
+        )
+
+
+def span(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"

@@ -1,0 +1,93 @@
+"""`provider: pocketsphinx`: CMU's small English recogniser, with the model that it ships."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from pydantic import JsonValue, field_validator
+
+from earwitness import files
+from earwitness.audio.store import read_pcm
+from earwitness.errors import suggestion
+from earwitness.evidence import Evidence
+from earwitness.providers.base import Engine, Model, Request, SystemStopped, Transcript
+from earwitness.tables import Word
+from earwitness.watch import Watch
+
+# Options that name files, which the receipt key would not cover, or that contradict our audio.
+_REFUSED = {
+    "hmm",
+    "lm",
+    "lmctl",
+    "dict",
+    "fdict",
+    "jsgf",
+    "fsg",
+    "kws",
+    "mllr",
+    "samprate",
+    "frate",
+}
+_FRAME_MS = 10
+
+
+class PocketSphinx(Engine, frozen=True):
+    libraries = ("pocketsphinx",)
+
+    @field_validator("options")
+    @classmethod
+    def _known_options(cls, options: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        if options:
+            import pocketsphinx
+
+            valid = set(pocketsphinx.Config()) - _REFUSED
+            for name in options.keys() - valid:
+                hint = "Use `provider: command`." if name in _REFUSED else suggestion(name, valid)
+                raise ValueError(f"`{name}` cannot be set here. {hint}")
+        return options
+
+    def identify(self, evidence: Evidence, watch: Watch) -> Model:
+        import pocketsphinx
+
+        weights = files.hash_path(watch.tree(Path(pocketsphinx.get_model_path("en-us"))))
+        return Model("en-us", {"weights": weights}, frozenset({"en"}), detects_language=False)
+
+    def load(self, model: Model, threads: int) -> Callable[[Request], JsonValue]:
+        import pocketsphinx
+
+        try:
+            decoder = pocketsphinx.Decoder(**({"loglevel": "FATAL"} | self.options))
+        except (RuntimeError, ValueError, TypeError) as error:
+            raise SystemStopped(f"PocketSphinx did not start ({error}). Check `options`") from None
+
+        def ask(request: Request) -> JsonValue:
+            # The decoder adapts to what it hears, which would make a clip depend on the last.
+            decoder.reinit_feat()
+            decoder.start_utt()
+            decoder.process_raw(b"".join(read_pcm(request.audio)), full_utt=True)
+            decoder.end_utt()
+            best = decoder.hyp()
+            return {
+                "text": best.hypstr if best else "",
+                "segments": [
+                    {"word": s.word, "start": s.start_frame, "end": s.end_frame, "prob": s.prob}
+                    for s in (decoder.seg() if best else ())
+                ],
+            }
+
+        return ask
+
+    def parse(self, reply: Any) -> Transcript:
+        words = [
+            # `the(2)` is the second pronunciation of `the`, and an end frame is inclusive.
+            Word(
+                re.sub(r"\(\d+\)$", "", segment["word"]),
+                segment["start"] * _FRAME_MS,
+                (segment["end"] + 1) * _FRAME_MS,
+                min(segment["prob"], 1.0),
+            )
+            for segment in reply["segments"]
+            if not segment["word"].startswith(("<", "[", "(", "+"))
+        ]
+        return Transcript(reply["text"], words)

@@ -1,0 +1,134 @@
+"""Find, pin and fetch Whisper's weights."""
+
+import fcntl
+import json
+import logging
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+
+from earwitness import files
+from earwitness.errors import InputError
+from earwitness.evidence import Evidence, Record
+from earwitness.providers.base import SystemStopped
+from earwitness.watch import Watch
+
+log = logging.getLogger(__name__)
+
+# What inference reads. A training folder also holds optimiser state and logs, which do not count.
+_MODEL_FILES = [
+    "config.json",
+    "generation_config.json",
+    "preprocessor_config.json",
+    "tokenizer.json",
+    "vocabulary.*",
+    "model.bin",
+    "model.safetensors",
+    "model-*-of-*.safetensors",
+]
+_END_OF_TEXT_IN_ENGLISH_MODELS = 50256
+
+
+class Pin(Record, frozen=True):
+    """What a Hub name meant when it was first used, so that a moved branch changes no result."""
+
+    repository: str
+    revision: str | None
+    commit: str
+    languages: list[str]
+
+
+def pin(repository: str, revision: str | None, evidence: Evidence) -> Pin:
+    name = files.hash_json([repository, revision])
+    if known := evidence.get("models", name, Pin):
+        return known
+    with _hub(repository):
+        from huggingface_hub import hf_hub_download
+
+        tokenizer = Path(hf_hub_download(repository, "tokenizer.json", revision=revision))
+    made = Pin(
+        repository=repository,
+        revision=revision,
+        commit=tokenizer.parent.name,
+        languages=_languages(tokenizer),
+    )
+    return evidence.settle("models", name, made)
+
+
+def inspect_folder(folder: Path, watch: Watch) -> tuple[str, list[str]]:
+    """The hash of a model's files, and its languages."""
+    watch(folder)
+    found = [watch(file) for pattern in _MODEL_FILES for file in folder.glob(pattern)]
+    if not any(file.suffix in (".bin", ".safetensors") for file in found):
+        raise InputError(
+            f"{folder} holds neither model.safetensors (from Transformers) nor model.bin "
+            "(from CTranslate2). Set `model` to the folder that does."
+        )
+    weights = files.hash_json({file.name: files.hash_file(file) for file in found})
+    return weights, _languages(folder / "tokenizer.json")
+
+
+def _languages(tokenizer: Path) -> list[str]:
+    try:
+        ids = {t["content"]: t["id"] for t in json.loads(tokenizer.read_bytes())["added_tokens"]}
+        # English-only models keep every language's token, but never learnt them.
+        if ids["<|endoftext|>"] == _END_OF_TEXT_IN_ENGLISH_MODELS:
+            return ["en"]
+    except (OSError, ValueError, KeyError):
+        raise InputError(
+            f"{tokenizer} is missing or is not Whisper's. For a fine-tuned model, copy it from "
+            "the model that was tuned."
+        ) from None
+    return [token[2:-2] for token in ids if re.fullmatch(r"<\|[a-z]{2,3}\|>", token)]
+
+
+def loadable(folder: Path | None, weights: str) -> Path:
+    """A folder that faster-whisper can load, converted once per machine if need be."""
+    cache = Path(os.environ.get("EARWITNESS_CACHE") or platformdirs.user_cache_path("earwitness"))
+    converted = cache / "whisper" / files.hash_text(weights)
+    if converted.is_dir():
+        return converted
+    if folder is None:
+        repository, _, commit = weights.partition("@")
+        log.info(f"Fetching {repository}")
+        with _hub(repository):
+            from huggingface_hub import snapshot_download
+
+            folder = Path(
+                snapshot_download(repository, revision=commit, allow_patterns=_MODEL_FILES)
+            )
+    if (folder / "model.bin").exists():
+        return folder
+
+    from earwitness.providers.whisper.convert import convert
+
+    converted.parent.mkdir(parents=True, exist_ok=True)
+    with converted.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not converted.is_dir():
+            partial = converted.with_suffix(".part")
+            shutil.rmtree(partial, ignore_errors=True)
+            partial.mkdir()
+            convert(folder, partial)
+            partial.rename(converted)
+    return converted
+
+
+@contextmanager
+def _hub(repository: str) -> Iterator[None]:
+    try:
+        yield
+    # The Hub's client raises its own errors, its HTTP library's and the system's.
+    except Exception as error:
+        cause = error.__cause__ or error
+        status = getattr(getattr(cause, "response", None), "status_code", None)
+        raise SystemStopped(
+            f"{repository} could not be fetched from the Hugging Face Hub "
+            f"({f'HTTP {status}' if status else type(cause).__name__}), and is no folder beside "
+            "the study. Check `model`, `revision`, the connection and, if it is private, HF_TOKEN"
+        ) from None

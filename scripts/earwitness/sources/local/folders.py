@@ -1,0 +1,66 @@
+"""Corpora that are only a folder: audio with .txt beside it, or a LibriSpeech tree."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from earwitness.corpus.source import Listing
+from earwitness.errors import InputError, counted, some
+from earwitness.formats.plain import keyed_lines
+from earwitness.formats.table import Table, assembled
+from earwitness.watch import Watch
+
+# Only for telling audio from its neighbours in a folder. A manifest may name any file.
+_MEDIA = """3gp aac ac3 aif aifc aiff al amr ape au avi awb caf flac flv g722 gsm m4a m4b m4v mka
+    mkv mov mp2 mp3 mp4 mpeg mpg mts oga ogg ogv opus rf64 sln snd sph spx ts ul voc w64 wav wave
+    webm wma wmv wv"""
+MEDIA_SUFFIXES = {f".{name}" for name in _MEDIA.split()}
+
+
+def read_audio_folder(folder: Path, found: Sequence[Path], listing: Listing) -> Table:
+    names = [file.relative_to(folder) for file in found]
+    audio = [name for name in names if name.suffix.lower() in MEDIA_SUFFIXES]
+    if not audio:
+        raise InputError(
+            f"{folder} holds no audio files. Set `path` to a folder that does, or to a manifest."
+        )
+    texts = {_bare(name): name for name in names if name.suffix.lower() == ".txt"}
+    rows = []
+    for name in audio:
+        # Both call.txt and call.wav.txt are in use.
+        text = texts.get(_bare(name)) or texts.get(str(name).casefold())
+        rows.append((str(name), {"audio": str(name), "text_file": str(text) if text else None}))
+    used = {row["text_file"] for _, row in rows}
+    spare = [str(name) for name in texts.values() if str(name) not in used]
+    if spare and None in used:
+        listing.warnings.append(
+            f"{counted(len(spare), 'text file')} ({some(spare, 3)}) match no audio. "
+            "A transcript needs the name of its audio file, in the same folder."
+        )
+    return assembled(folder, rows)
+
+
+def _bare(name: Path) -> str:
+    return str(name.with_suffix("")).casefold()
+
+
+def read_librispeech(folder: Path, found: Sequence[Path], watch: Watch, listing: Listing) -> Table:
+    audio = {
+        (file.parent, file.stem): file for file in found if file.suffix.lower() in MEDIA_SUFFIXES
+    }
+    rows, transcribed = [], set()
+    for index in (file for file in found if file.name.endswith(".trans.txt")):
+        for number, utterance, text in keyed_lines(watch(index)):
+            transcribed.add((index.parent, utterance))
+            file = audio.get((index.parent, utterance), index.parent / f"{utterance}.flac")
+            row = {
+                "id": utterance,
+                "audio": str(file.relative_to(folder)),
+                "text": text,
+                "speaker": utterance.partition("-")[0],
+            }
+            rows.append((f"{index.name}, line {number}", row))
+    if spare := [file.name for key, file in audio.items() if key not in transcribed]:
+        listing.warnings.append(
+            f"{counted(len(spare), 'audio file')} ({some(spare, 3)}) in no .trans.txt, so left out."
+        )
+    return assembled(folder, rows)

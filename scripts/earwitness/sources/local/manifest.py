@@ -1,0 +1,123 @@
+"""Rows of a manifest to candidate clips."""
+
+import os
+import typing
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from earwitness import languages
+from earwitness.corpus.source import Candidate, Listing, split_name
+from earwitness.errors import InputError
+from earwitness.formats import cells, columns
+from earwitness.formats.plain import read_text
+from earwitness.formats.segments import Segment, cell, clean_id, default_ids, segment_of
+from earwitness.formats.table import Table
+from earwitness.tables import ReferenceKind, TimingKind
+from earwitness.watch import Watch
+
+_LICENCE = ("licence", "license")
+# Columns that become a clip's own fields. All others are kept as they are.
+_UNDERSTOOD = {
+    *columns.ID[:1], *columns.LANGUAGE, *columns.SPEAKER, *columns.START, *columns.END,
+    *columns.AUDIO, *columns.REFERENCE, *columns.TEXT_FILE, *_LICENCE,
+    "channel", "reference_kind", "speech_expected", "split", "terms", "timing_kind", "words",
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Defaults:
+    """What the study says of rows that do not say it themselves."""
+
+    language: str
+    split: str
+    reference_kind: ReferenceKind
+    timing_kind: TimingKind | None
+    licence: str | None
+
+
+@dataclass(frozen=True)
+class Manifest:
+    table: Table
+    roots: Sequence[Path]
+    defaults: Defaults
+    watch: Watch
+
+    def add_to(self, listing: Listing) -> None:
+        rows: list[tuple[Segment, Candidate]] = []
+        for index in range(len(self.table.numbers)):
+            try:
+                segment = segment_of(self.table, index, columns.AUDIO)
+                rows.append((segment, self._candidate(index, segment)))
+            except InputError as error:
+                listing.problems.append(f"{self.table.place(index)}: {error}")
+        ids = default_ids([segment for segment, _ in rows])
+        listing.candidates += [
+            clip if clip.id else replace(clip, id=default)
+            for (_, clip), default in zip(rows, ids, strict=True)
+        ]
+        if not self.table.present(columns.REFERENCE + columns.TEXT_FILE):
+            listing.warnings.append(
+                f"none of its columns ({', '.join(self.table.columns)}) holds references. "
+                "If one should, call it `text`."
+            )
+
+    def _candidate(self, index: int, segment: Segment) -> Candidate:
+        table, defaults = self.table, self.defaults
+        words = cell(table, index, ["words"], cells.words)
+        timings = partial(cells.choice, valid=typing.get_args(TimingKind))
+        timing_kind = cell(table, index, ["timing_kind"], timings) or defaults.timing_kind
+        if words and not timing_kind:
+            raise InputError(
+                "word times need a `timing_kind` (manual, forced_alignment or provider), "
+                "on the corpus or in a column."
+            )
+        kinds = partial(cells.choice, valid=typing.get_args(ReferenceKind))
+        return Candidate(
+            id=cell(table, index, table.present(columns.ID)[:1], clean_id) or "",
+            origin=table.place(index),
+            audio=self._find(segment.file),
+            language=cell(table, index, columns.LANGUAGE, languages.canonical) or defaults.language,
+            split=cell(table, index, ["split"], split_name) or defaults.split,
+            reference=self._reference(index),
+            reference_kind=cell(table, index, ["reference_kind"], kinds) or defaults.reference_kind,
+            speaker=cell(table, index, columns.SPEAKER, clean_id),
+            speech_expected=cell(table, index, ["speech_expected"], cells.truth) is not False,
+            channel=segment.channel,
+            start_s=segment.start_s,
+            end_s=segment.end_s,
+            words=words,
+            timing_kind=timing_kind,
+            licence=cell(table, index, _LICENCE, str) or defaults.licence,
+            terms=cell(table, index, ["terms"], cells.terms) or [],
+            columns={
+                name: value
+                for name, column in table.columns.items()
+                if name not in _UNDERSTOOD and (value := column[index])
+            },
+        )
+
+    def _reference(self, index: int) -> str | None:
+        text = next(
+            (self.table.columns[n][index] for n in self.table.present(columns.REFERENCE)), None
+        )
+        file = None if text else cell(self.table, index, columns.TEXT_FILE, str)
+        # Nobody says a lone file name, so under any heading it names the transcript.
+        if text and text.lower().endswith(".txt") and " " not in text:
+            file = text
+        return read_text(self.watch(self._find(file))).strip() if file else text
+
+    def _find(self, written: str) -> Path:
+        # A manifest may have been made on Windows, or name its accents in macOS's way.
+        portable = os.path.expanduser(written.replace("\\", "/"))  # noqa: PTH111 (never raises)
+        spellings = [written, *(unicodedata.normalize(form, portable) for form in ("NFC", "NFD"))]
+        for root in self.roots:
+            for spelling in dict.fromkeys(spellings):
+                if os.access(root / spelling, os.R_OK) and (root / spelling).is_file():
+                    return root / spelling
+        raise InputError(
+            f"there is no readable file `{written}` in {self.roots[0]}. "
+            "Correct the path, or set `audio_root` on the corpus."
+        )

@@ -1,0 +1,73 @@
+"""`source: local`: recognise the layout at a path."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from earwitness import files, languages
+from earwitness.corpus.source import Listing, Source, split_name
+from earwitness.errors import InputError, some
+from earwitness.formats import columns
+from earwitness.formats.read import TABLE_READERS, read_table
+from earwitness.formats.table import Table
+from earwitness.sources.local import folders, kaldi
+from earwitness.sources.local.manifest import Defaults, Manifest
+from earwitness.study.schema import ExistingPath, LanguageTag
+from earwitness.tables import ReferenceKind, TimingKind
+from earwitness.watch import Watch
+
+_MANIFEST_STEMS = {"metadata", "manifest", "validated", "train", "dev", "test"}
+
+
+class Local(Source, frozen=True):
+    path: ExistingPath
+    audio_root: ExistingPath | None = None
+    language: LanguageTag = languages.UNKNOWN
+    split: Annotated[str, AfterValidator(split_name)] = "development"
+    reference_kind: ReferenceKind = "human"
+    timing_kind: TimingKind | None = None
+    licence: str | None = None
+
+    def listing(self, watch: Watch) -> Listing:
+        listing = Listing()
+        table, roots = self._table(watch, listing)
+        defaults = Defaults(
+            self.language, self.split, self.reference_kind, self.timing_kind, self.licence
+        )
+        roots = [self.audio_root, *roots] if self.audio_root else roots
+        Manifest(table, roots, defaults, watch).add_to(listing)
+        return listing
+
+    def _table(self, watch: Watch, listing: Listing) -> tuple[Table, list[Path]]:
+        """The corpus as a table, and the folders in which its relative paths are looked up."""
+        path = watch(self.path)
+        folder = path.parent if path.name == "wav.scp" else path
+        if folder.is_dir() and (folder / "wav.scp").exists():
+            # Kaldi's paths start from the recipe's folder, which lies above data/<set>.
+            return kaldi.read(folder, watch, listing), [folder, *folder.resolve().parents[:3]]
+        if path.is_dir():
+            found = files.below(path)
+            if any(file.name.endswith(".trans.txt") for file in found):
+                return folders.read_librispeech(path, found, watch, listing), [path]
+            if not (manifest := _manifest_in(path, found)):
+                return folders.read_audio_folder(path, found, listing), [path]
+            path = watch(manifest)
+        table = read_table(path, columns.AUDIO)
+        return table, [path.parent, path.parent / "clips"]
+
+
+def _manifest_in(folder: Path, found: list[Path]) -> Path | None:
+    manifests = [
+        file
+        for file in found
+        if file.stem.lower() in _MANIFEST_STEMS
+        and file.suffix.lower() in TABLE_READERS.keys() - {".txt"}
+    ]
+    if len(manifests) > 1:
+        names = some([str(file.relative_to(folder)) for file in manifests])
+        raise InputError(
+            f"{folder} holds several manifests ({names}). "
+            "Set `path` to one of them, and add a corpus for each other one that you want."
+        )
+    return manifests[0] if manifests else None

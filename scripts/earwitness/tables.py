@@ -1,0 +1,145 @@
+"""The Parquet tables that pass between rules. A row type's annotations are its schema."""
+
+import dataclasses
+import json
+import types
+import typing
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pydantic import TypeAdapter
+
+from earwitness import files
+from earwitness.errors import InputError
+
+FORMAT_VERSION = 1
+SAMPLE_RATE = 16_000
+
+ReferenceKind = Literal["human", "provider", "unverified", "synthetic"]
+TimingKind = Literal["manual", "forced_alignment", "provider"]
+Mode = Literal["explicit", "auto"]
+State = Literal["completed", "failed", "interrupted", "not_run"]
+STATES: tuple[State, ...] = typing.get_args(State)
+
+# What a table says of itself as a whole: provenance and warnings.
+About = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str
+    start_ms: int | None
+    end_ms: int | None
+    confidence: float | None = None
+    speaker: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Clip:
+    corpus: str
+    id: str
+    language: str
+    speaker: str | None
+    split: str
+    speech_expected: bool
+    reference: str | None
+    reference_kind: ReferenceKind | Literal["none"]
+    reference_sha256: str | None
+    words: list[Word] | None
+    timing_kind: TimingKind | None
+    terms: list[str]
+    columns: dict[str, str]
+    source: str
+    origin: str
+    licence: str | None
+    source_file: str
+    source_sha256: str
+    channel: int | None
+    start_s: float | None
+    end_s: float | None
+    audio_sha256: str
+    samples: int
+    audio_recipe: str
+    audio_decoder: str
+    audio_flags: list[str]
+
+    @property
+    def duration_s(self) -> float:
+        return self.samples / SAMPLE_RATE
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What became of one planned task."""
+
+    clip: str
+    mode: Mode
+    state: State
+    error: str | None = None
+    text: str | None = None
+    words: list[Word] | None = None
+    detected_language: str | None = None
+    model: str | None = None
+    latency_s: float | None = None
+    receipt_key: str | None = None
+    receipt_sha256: str | None = None
+    transcribed_at: str | None = None
+
+
+Row = TypeVar("Row", Clip, Outcome)
+_SCALARS = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
+
+
+def _arrow_type(annotation: Any) -> pa.DataType:
+    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+    if origin in (types.UnionType, typing.Union):
+        return _arrow_type(arguments[0])
+    if origin is Literal:
+        return pa.string()
+    if origin is list:
+        return pa.list_(_arrow_type(arguments[0]))
+    if origin is dict:
+        return pa.map_(*map(_arrow_type, arguments))
+    if dataclasses.is_dataclass(annotation):
+        return pa.struct([(f.name, _arrow_type(f.type)) for f in dataclasses.fields(annotation)])
+    return _SCALARS[annotation]
+
+
+def _adapter(row_type: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(list[row_type])
+
+
+def write(path: Path, table: pa.Table, about: About) -> None:
+    metadata = {"format_version": str(FORMAT_VERSION), "about": json.dumps(about)}
+    with files.replacing(path) as scratch:
+        pq.write_table(table.replace_schema_metadata(metadata), scratch, compression="zstd")
+
+
+def read_about(path: Path) -> About:
+    metadata = pq.read_schema(path).metadata
+    if metadata.get(b"format_version") != str(FORMAT_VERSION).encode():
+        raise InputError(f"{path} is from another version of earwitness. Delete it and run again.")
+    about: About = json.loads(metadata[b"about"])
+    return about
+
+
+def read(path: Path) -> pa.Table:
+    read_about(path)
+    return pq.ParquetFile(path).read()
+
+
+def write_rows(path: Path, row_type: type[Row], rows: Sequence[Row], about: About) -> None:
+    schema = pa.schema(list(_arrow_type(row_type)))
+    write(path, pa.Table.from_pylist(_adapter(row_type).dump_python(rows), schema), about)
+
+
+def read_rows(path: Path, row_type: type[Row]) -> list[Row]:
+    rows: list[Row] = []
+    adapter = _adapter(row_type)
+    for batch in read(path).to_batches(max_chunksize=10_000):
+        rows += adapter.validate_python(batch.to_pylist(maps_as_pydicts="strict"))
+    return rows

@@ -1,0 +1,1 @@
+"""Normalisers: what counts as the same words."""

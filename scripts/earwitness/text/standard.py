@@ -1,0 +1,124 @@
+"""The `standard` normaliser: it removes what cannot be heard, in any script, and nothing else.
+
+Combining marks stay, since they are vowels and tones in many scripts. Numbers stay as written.
+Any change to what this module returns needs a new VERSION.
+"""
+
+import unicodedata
+from collections.abc import Callable
+
+import regex
+
+from earwitness import languages
+
+VERSION = 1
+
+_TAG = regex.compile(r"[\[［][^\[\]［］]*[\]］]|<[^\s<>][^<>]*>")
+_APOSTROPHES = str.maketrans(dict.fromkeys("’‘‛ʼʻʽʹ′`´＇׳", "'"))
+# NFKC would turn 2½ into 21⁄2 and 10² into 102, and spell out signs that nobody says.
+_VULGAR_FRACTION = regex.compile(r"\p{Decomposition_Type=Fraction}")
+_EXPONENT = regex.compile(r"(?<=\d)([⁰¹²³⁴-⁹]+)")
+_SILENT_SIGNS = regex.compile(r"[™℠]|[\p{Sk}--[\^]]", regex.V1)
+_INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Cf}\u0640]")
+
+# Two encodings of one letter that Unicode does not call equivalent. Applied after NFKC and case
+# folding, while the joiners are still there.
+_SPELLINGS = {
+    **{f"{c}\u0d4d\u200d": chillu for c, chillu in zip("ണനരലളക", "ൺൻർൽൾൿ", strict=True)},
+    "\u0d7b\u0d4d\u0d31": "\u0d28\u0d4d\u0d31",  # Malayalam nta
+    "\u0d57": "\u0d4c",  # Malayalam au
+    "\u09a4\u09cd\u200d": "\u09ce",  # Bengali khanda ta
+    "\u0930\u094d\u200d\u092f": "\u0931\u094d\u092f",  # Marathi eyelash ra
+    "\u0930\u094d\u200d\u0939": "\u0931\u094d\u0939",
+    "\u0e40\u0e40": "\u0e41",  # Thai and Lao ae, typed as e twice
+    "\u0ec0\u0ec0": "\u0ec1",
+    "\u05f0": "\u05d5\u05d5",  # Yiddish digraphs
+    "\u05f1": "\u05d5\u05d9",
+    "\u05f2": "\u05d9\u05d9",
+    "i\u0307": "i",  # what case folding leaves of İ
+    "\u2212": "-",
+    "\u2044": "/",
+    "\u066a": "%",
+}
+_PERSIAN = dict(zip("يىك٠١٢٣٤٥٦٧٨٩", "ییک۰۱۲۳۴۵۶۷۸۹", strict=True))
+# Letters that are variants in one language and distinct in another.
+_TAILORED = {
+    "ar": {"ی": "ي", "ک": "ك", "ٱ": "ا"},
+    "az": {"ǝ": "ə", "ș": "ş"},
+    "ca": {"l·l": "ll", "l.l": "ll", "l•l": "ll"},
+    "fa": _PERSIAN | {"ۀ": "ه\u0654"},
+    "fr": {"œ": "oe", "æ": "ae"},
+    "hy": {"եւ": "եվ"},
+    "ps": {"ك": "ک", "گ": "ګ"},
+    "ro": {"ş": "ș", "ţ": "ț"},
+    "tr": {"ș": "ş"},
+    "ur": _PERSIAN | {"ه": "ہ"},
+    "yo": {"\u0329": "\u0323"},
+}
+# NFKC splits the Thai and Lao vowel am in two, and typists put the tone mark on either side.
+_SPLIT_AM = regex.compile("([\u0e4d\u0ecd])([\u0e48-\u0e4b\u0ec8-\u0ecb]?)([\u0e32\u0eb2])")
+
+# Marks that sit inside a word without ending it: Armenian intonation, Hebrew acronyms.
+_INSIDE_WORDS = regex.compile(r"[\u055b\u055c\u055e\u055f]|(?<=\p{Hebrew})[\"״”](?=\p{Hebrew})")
+_CASED = r"[\p{Ll}\p{Lu}]"
+_INITIALS = regex.compile(rf"(?<![\w.']){_CASED}(?:\.{_CASED})+(?!\w)")
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー〆]"
+_LETTER = r"[\p{L}\p{M}\p{N}\ufffd\p{Co}]"
+_SPOKEN_SIGN = r"[\p{Sc}%‰&@#°+=×÷±§]"
+_JOINER = rf"(?<!{_UNSPACED})'(?!{_UNSPACED})|(?<=\d)[.,:/^\u066b\u066c](?=\d)"
+_NUMBER_PREFIX = r"(?:(?<![\w.\-%'])(?:-\.?|\.)(?=\d))?"
+# Where an apostrophe at a word's edge is a letter, not a quotation mark.
+_EDGES = {"haw": (r"(?:'(?=[aeiouāēīōū]))?", ""), "uz": ("", r"(?:(?<=[og])')?")}
+_SPACE_IN_UNSPACED = regex.compile(rf"(?<={_UNSPACED}) | (?={_UNSPACED})")
+
+
+def standard(language: str) -> Callable[[str], str]:
+    base = languages.base(language)
+    spellings = _SPELLINGS | _TAILORED.get(base, {})
+    spelling = regex.compile("|".join(map(regex.escape, spellings)))
+    before, after = _EDGES.get(base, ("", ""))
+    word = regex.compile(
+        rf"{_NUMBER_PREFIX}{before}{_LETTER}+(?:(?:{_JOINER}){_LETTER}+)*{after}|{_SPOKEN_SIGN}"
+    )
+
+    def normalize_token(token: str) -> str:
+        token = _SILENT_SIGNS.sub(" ", token.translate(_APOSTROPHES))
+        token = _EXPONENT.sub(r"^\1", _VULGAR_FRACTION.sub(r" \g<0> ", token))
+        token = unicodedata.normalize("NFKC", token).translate(_APOSTROPHES)
+        if base in ("tr", "az"):
+            token = token.replace("I", "ı").replace("İ", "i")
+        token = spelling.sub(lambda m: spellings[m[0]], _composed(token.casefold()))
+        token = _composed(_INSIDE_WORDS.sub("", _INVISIBLE.sub("", token)))
+        token = _SPLIT_AM.sub(lambda m: m[2] + chr(ord(m[3]) + 1), token)
+        token = _INITIALS.sub(lambda m: m[0].replace(".", ""), token)
+        return " ".join(word.findall(token))
+
+    # Speech repeats its words, so each distinct one is worked out once.
+    tokens = _Memo(normalize_token)
+
+    def normalize(text: str) -> str:
+        text = " ".join(filter(None, map(tokens.__getitem__, drop_tags(text).split())))
+        return text if text.isascii() else _SPACE_IN_UNSPACED.sub("", text)
+
+    return normalize
+
+
+def drop_tags(text: str) -> str:
+    """Remove notes such as [music] and <unk>."""
+    found = 1
+    while found and ("[" in text or "<" in text or "［" in text):
+        text, found = _TAG.subn(" ", text)
+    return text
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+class _Memo(dict[str, str]):
+    def __init__(self, function: Callable[[str], str]) -> None:
+        self.function = function
+
+    def __missing__(self, key: str) -> str:
+        value = self[key] = self.function(key)
+        return value

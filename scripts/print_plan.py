@@ -1,0 +1,19 @@
+"""Show what is cached, what is new and what it would cost. Fail if that is over budget."""
+
+from pathlib import Path
+
+from earwitness import tables
+from earwitness.evidence import Evidence
+from earwitness.graph.job import Snakemake, running
+from earwitness.providers.budget import Ledger, enforce
+from earwitness.providers.transcribe import plan_study
+from earwitness.report.plan import plan_text
+
+snakemake: Snakemake
+
+with running(snakemake) as job:
+    clips = [clip for path in snakemake.input for clip in tables.read_rows(Path(path), tables.Clip)]
+    plans = plan_study(job.study, clips)
+    print(f"\n{plan_text(job.study, plans)}\n", flush=True)
+    ledger = Ledger(Evidence(job.study.evidence), job.study.id)
+    enforce(job.study.budget, *ledger.totals(plans.values()))

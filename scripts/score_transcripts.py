@@ -1,0 +1,18 @@
+"""Count one system's errors on one corpus."""
+
+from pathlib import Path
+
+from earwitness import tables
+from earwitness.graph.job import Snakemake, running
+from earwitness.scoring.tasks import score_tasks
+
+snakemake: Snakemake
+
+with running(snakemake):
+    transcripts = Path(snakemake.input.transcripts)
+    scores = score_tasks(
+        snakemake.wildcards.system,
+        tables.read_rows(Path(snakemake.input.clips), tables.Clip),
+        tables.read_rows(transcripts, tables.Outcome),
+    )
+    tables.write(Path(snakemake.output.scores), scores, tables.read_about(transcripts))
