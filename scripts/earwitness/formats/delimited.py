@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -19,6 +20,7 @@ from earwitness.formats.table import (
 
 # An hour of speech does not fit the module's default of 128 kB a cell.
 csv.field_size_limit(sys.maxsize)
+_SPACES_AFTER_LAST_CELL = re.compile(r'((?<!")"(?:"")*) +$', re.MULTILINE)
 
 
 def read_delimited(path: Path, keys: Sequence[str]) -> Table:
@@ -43,8 +45,8 @@ def read_delimited(path: Path, keys: Sequence[str]) -> Table:
 
 
 def _quoted(path: Path, body: str, lines_above: int, separator: str) -> Iterator[NumberedRow]:
-    # A space after a closing quote is harmless, but a strict reader refuses it.
-    lines = (line.rstrip(" \n") + "\n" for line in io.StringIO(body))
+    # Spaces after a row's last quote are harmless, but a strict reader refuses them.
+    lines = io.StringIO(_SPACES_AFTER_LAST_CELL.sub(r"\1", body) if '" ' in body else body)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     number = lines_above + 1
     try:

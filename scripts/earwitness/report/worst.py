@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import pyarrow as pa
@@ -67,9 +68,13 @@ def _heard(task: dict[str, Any], unit: str, normalize: Callable[[str], str]) -> 
 def diff(reference: str, hypothesis: str, unit: str) -> Iterator[Piece]:
     # By grapheme, since a vowel sign cannot be drawn apart from its consonant.
     pattern, glue = (r"\X", "") if unit == "char" else (r"\S+", " ")
-    for step in align(regex.findall(pattern, reference), regex.findall(pattern, hypothesis)):
-        same = step.operation == "equal"
-        sides = [("same", step.reference)] if same else [("missed", step[1]), ("added", step[2])]
+    steps = align(regex.findall(pattern, reference), regex.findall(pattern, hypothesis))
+    # Neighbouring edits read better as one: all that was missed, then all that was added.
+    for same, group in groupby(steps, key=lambda step: step.operation == "equal"):
+        run = list(group)
+        said = [token for step in run for token in step.reference]
+        heard = [token for step in run for token in step.hypothesis]
+        sides = [("same", said)] if same else [("missed", said), ("added", heard)]
         for kind, tokens in sides:
             if len(tokens) > 3 * CONTEXT_TOKENS:
                 yield Piece(kind, glue.join(tokens[:CONTEXT_TOKENS]))

@@ -1,0 +1,44 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+from earwitness.evidence import Evidence
+from earwitness.providers.base import SystemStopped
+from earwitness.providers.whisper import models
+from helpers import CHECKOUT, Workspace
+
+# Tests start Snakemake, whose jobs call `python`.
+os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(os.environ.get("EARWITNESS_TEST_DATA", CHECKOUT.parent / "shared"))
+    if not (folder / "data").is_dir():
+        pytest.skip(f"the real recordings and cases are not at {folder}; see docs/development.md")
+    return folder
+
+
+@pytest.fixture
+def evidence(tmp_path):
+    return Evidence(tmp_path / "evidence")
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Workspace(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def whisper_tiny(tmp_path_factory):
+    """The folder of openai/whisper-tiny, converted."""
+    try:
+        pin = models.pin("openai/whisper-tiny", None, Evidence(tmp_path_factory.mktemp("pins")))
+        return models.loadable(None, f"{pin.repository}@{pin.commit}")
+    except SystemStopped as stop:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(stop))

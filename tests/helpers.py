@@ -1,0 +1,129 @@
+import json
+import os
+import re
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from earwitness.corpus.collect import collect
+from earwitness.evidence import Evidence
+from earwitness.graph.study import open_study
+from earwitness.providers.transcribe import transcribe
+from earwitness.sources import source_of
+from earwitness.watch import Watch
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+DEMO_CLIPS = CHECKOUT / "config/demo/clips"
+STAND_IN = [sys.executable, "-S", str(CHECKOUT / "tests/stand_in.py")]
+
+
+def sine(pitch, seconds=0.5, rate=16000):
+    return 0.5 * np.sin(2 * np.pi * pitch * np.arange(round(seconds * rate)) / rate)
+
+
+def tone(path, pitch, seconds=0.5, rate=16000, **options):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    soundfile.write(path, sine(pitch, seconds, rate), rate, **options)
+    return path
+
+
+def stand_in(*arguments, **settings):
+    command = [*STAND_IN, *(arguments or ("{audio}", "{language}"))]
+    return {"provider": "command", "command": command, "version": "1"} | settings
+
+
+def collected(path, evidence, seed=1, **settings):
+    source = source_of({"source": "local", "path": path, "language": "en"} | settings)
+    return collect("calls", source, seed, evidence, Watch())
+
+
+def edit(path, old, new):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new))
+
+
+class Workspace:
+    """A study of three tones and the stand-in recogniser, in a folder of its own."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.results = folder / "results/tones"
+        self.manifest = folder / "manifest.csv"
+        self.snakefile = CHECKOUT / "Snakefile"
+        self.environment = dict(os.environ)
+        rows = [
+            f"{tone(folder / f't{p}.wav', p).name},tone of {p} hertz\n" for p in (200, 300, 400)
+        ]
+        self.manifest.write_text("audio,text\n" + "".join(rows))
+        self.study = {
+            "id": "tones",
+            "corpora": {"calls": {"source": "local", "path": "manifest.csv", "language": "en"}},
+            "systems": {"ours": stand_in()},
+        }
+
+    def save(self):
+        path = self.folder / "study.yaml"
+        path.write_text(json.dumps(self.study))
+        return path
+
+    def calls(self):
+        log = self.folder / "calls.log"
+        return log.read_text().splitlines() if log.exists() else []
+
+    def transcribe(self, system="ours", corpus="calls"):
+        """One transcription job, without Snakemake."""
+        study = open_study([self.save()])
+        evidence = Evidence(study.evidence)
+        self.corpora = {
+            name: collect(name, source_of(section), study.seed, evidence, Watch())[0]
+            for name, section in study.corpora.items()
+        }
+        return transcribe(study, system, corpus, self.corpora, Watch())
+
+    def start(self, *arguments):
+        command = [sys.executable, "-m", "snakemake", "--configfile", self.save()]
+        return subprocess.Popen(
+            [*command, "--snakefile", self.snakefile, *arguments],
+            cwd=self.folder,
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+        )
+
+    def snakemake(self, *arguments, succeeds=True):
+        with self.start(*arguments) as process:
+            output = process.communicate(timeout=600)[0]
+        assert (process.returncode == 0) == succeeds, output
+        assert "Traceback" not in output, output
+        return output
+
+    def build(self, *arguments):
+        """Run, check that the dry run foretold it exactly, and return the jobs that ran."""
+        foretold = jobs(self.snakemake("-n", *arguments))
+        ran = jobs(self.snakemake(*arguments))
+        assert ran == foretold
+        return ran
+
+    def report(self):
+        return json.loads((self.results / "report.json").read_text())
+
+    def errors(self):
+        cells = self.report()["cells"]
+        return {cell["system"]: cell["metrics"]["wer"]["errors"] for cell in cells}
+
+
+def jobs(output):
+    """Jobs as `rule` or `rule wildcards`, from Snakemake's account of them."""
+    found = Counter()
+    for rule, details in re.findall(r"^(?:local)?rule (\w+):\n((?:    .*\n)+)", output, re.M):
+        wildcards = re.findall(r"=([^,\n]+)", "".join(re.findall(r"wildcards: .*\n", details)))
+        found[" ".join([rule, *wildcards])] += 1
+    assert set(found.values()) <= {1}
+    return set(found)
