@@ -74,7 +74,8 @@ def long_recording(scratch: Path) -> bool:
     return verdict(
         f"peak memory {peaks[180]:.0f} MB for three hours of 44.1 kHz stereo, "
         f"{peaks[1]:.0f} MB for one minute",
-        peaks[180] < 1.2 * peaks[1],
+        # The three hours are 346 MB as canonical audio.
+        peaks[180] - peaks[1] < 50,
     )
 
 

@@ -6,6 +6,7 @@ from earwitness import tables
 from earwitness.corpus.collect import collect
 from earwitness.evidence import Evidence
 from earwitness.graph.job import Snakemake, running
+from earwitness.rows import Clip
 from earwitness.sources import source_of
 
 snakemake: Snakemake
@@ -20,4 +21,4 @@ with running(snakemake) as job:
         snakemake.threads,
     )
     job.warn(about["warnings"])
-    tables.write_rows(Path(snakemake.output.clips), tables.Clip, clips, about)
+    tables.write_rows(Path(snakemake.output.clips), Clip, clips, about)

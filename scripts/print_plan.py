@@ -8,11 +8,12 @@ from earwitness.graph.job import Snakemake, running
 from earwitness.providers.budget import Ledger, enforce
 from earwitness.providers.transcribe import plan_study
 from earwitness.report.plan import plan_text
+from earwitness.rows import Clip
 
 snakemake: Snakemake
 
 with running(snakemake) as job:
-    clips = [clip for path in snakemake.input for clip in tables.read_rows(Path(path), tables.Clip)]
+    clips = [clip for path in snakemake.input for clip in tables.read_rows(Path(path), Clip)]
     plans = plan_study(job.study, clips)
     print(f"\n{plan_text(job.study, plans)}\n", flush=True)
     ledger = Ledger(Evidence(job.study.evidence), job.study.id)

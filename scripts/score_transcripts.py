@@ -4,6 +4,7 @@ from pathlib import Path
 
 from earwitness import tables
 from earwitness.graph.job import Snakemake, running
+from earwitness.rows import Clip, Outcome
 from earwitness.scoring.tasks import score_tasks
 
 snakemake: Snakemake
@@ -12,7 +13,7 @@ with running(snakemake):
     transcripts = Path(snakemake.input.transcripts)
     scores = score_tasks(
         snakemake.wildcards.system,
-        tables.read_rows(Path(snakemake.input.clips), tables.Clip),
-        tables.read_rows(transcripts, tables.Outcome),
+        tables.read_rows(Path(snakemake.input.clips), Clip),
+        tables.read_rows(transcripts, Outcome),
     )
     tables.write(Path(snakemake.output.scores), scores, tables.read_about(transcripts))

@@ -5,16 +5,17 @@ from pathlib import Path
 from earwitness import tables
 from earwitness.graph.job import Snakemake, running
 from earwitness.providers.transcribe import transcribe
+from earwitness.rows import Clip, Outcome
 
 snakemake: Snakemake
 
 with running(snakemake) as job:
     corpora = {
-        name: tables.read_rows(Path(path), tables.Clip)
+        name: tables.read_rows(Path(path), Clip)
         for name, path in zip(job.study.corpora, snakemake.input.corpora, strict=True)
     }
     system, corpus = snakemake.wildcards.system, snakemake.wildcards.corpus
     outcomes, about = transcribe(job.study, system, corpus, corpora, job.watch, snakemake.threads)
     job.warn(about["warnings"])
     job.retry = any(outcome.state == "not_run" for outcome in outcomes)
-    tables.write_rows(Path(snakemake.output.transcripts), tables.Outcome, outcomes, about)
+    tables.write_rows(Path(snakemake.output.transcripts), Outcome, outcomes, about)

@@ -11,7 +11,8 @@ import pytest
 import soundfile
 
 from earwitness.audio import store
-from earwitness.audio.store import WHOLE, canonicalise, verified
+from earwitness.audio.store import canonicalise
+from earwitness.audio.wav import WHOLE, verified
 from earwitness.errors import InputError
 from helpers import sine, tone
 

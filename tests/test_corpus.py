@@ -7,6 +7,7 @@ import soundfile
 
 from earwitness import tables
 from earwitness.errors import InputError
+from earwitness.rows import Clip, Word
 from helpers import collected, sine, tone
 
 
@@ -46,11 +47,11 @@ def test_a_clip_records_what_its_row_says(corpus, tmp_path):
     assert (clip.reference, clip.language, clip.speaker) == ("null", "en-US", "12")
     assert (clip.split, clip.reference_kind, clip.licence) == ("holdout", "human", "CC0")
     assert (clip.terms, clip.columns) == (["15 mg", "not"], {"accent": "Scottish"})
-    assert (clip.words, clip.timing_kind) == ([tables.Word("null", 250, 1000)], "forced_alignment")
+    assert (clip.words, clip.timing_kind) == ([Word("null", 250, 1000)], "forced_alignment")
     assert (clip.source, clip.origin, clip.duration_s) == ("local", "m.jsonl, row 1", 2)
 
-    tables.write_rows(tmp_path / "clips.parquet", tables.Clip, [clip], {})
-    assert tables.read_rows(tmp_path / "clips.parquet", tables.Clip) == [clip]
+    tables.write_rows(tmp_path / "clips.parquet", Clip, [clip], {})
+    assert tables.read_rows(tmp_path / "clips.parquet", Clip) == [clip]
 
 
 def test_nemo(corpus):

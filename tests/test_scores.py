@@ -5,10 +5,10 @@ import jiwer
 import pyarrow as pa
 import pytest
 
+from earwitness.rows import Outcome
 from earwitness.scoring.align import count_edits
 from earwitness.scoring.cells import cells
 from earwitness.scoring.tasks import score_tasks
-from earwitness.tables import Outcome
 from helpers import collected, tone
 
 

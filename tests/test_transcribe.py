@@ -5,7 +5,7 @@ import pytest
 from earwitness.errors import InputError
 from earwitness.providers import receipts, system_of
 from earwitness.providers.base import Model
-from earwitness.tables import Word
+from earwitness.rows import Word
 from earwitness.watch import Watch
 from helpers import stand_in, tone
 

@@ -1,11 +1,10 @@
-"""The Parquet tables that pass between rules. A row type's annotations are its schema."""
+"""The Parquet tables that pass between rules."""
 
 import dataclasses
 import json
 import types
 import typing
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -15,80 +14,9 @@ from pydantic import TypeAdapter
 
 from earwitness import files
 from earwitness.errors import InputError
+from earwitness.rows import About, Clip, Outcome
 
 FORMAT_VERSION = 1
-SAMPLE_RATE = 16_000
-
-ReferenceKind = Literal["human", "provider", "unverified", "synthetic"]
-TimingKind = Literal["manual", "forced_alignment", "provider"]
-Mode = Literal["explicit", "auto"]
-State = Literal["completed", "failed", "interrupted", "not_run"]
-STATES: tuple[State, ...] = typing.get_args(State)
-
-# What a table says of itself as a whole: provenance and warnings.
-About = dict[str, Any]
-
-
-@dataclass(frozen=True, slots=True)
-class Word:
-    text: str
-    start_ms: int | None
-    end_ms: int | None
-    confidence: float | None = None
-    speaker: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Clip:
-    corpus: str
-    id: str
-    language: str
-    speaker: str | None
-    split: str
-    speech_expected: bool
-    reference: str | None
-    reference_kind: ReferenceKind | Literal["none"]
-    reference_sha256: str | None
-    words: list[Word] | None
-    timing_kind: TimingKind | None
-    terms: list[str]
-    columns: dict[str, str]
-    source: str
-    origin: str
-    licence: str | None
-    source_file: str
-    source_sha256: str
-    channel: int | None
-    start_s: float | None
-    end_s: float | None
-    audio_sha256: str
-    samples: int
-    audio_recipe: str
-    audio_decoder: str
-    audio_flags: list[str]
-
-    @property
-    def duration_s(self) -> float:
-        return self.samples / SAMPLE_RATE
-
-
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    """What became of one planned task."""
-
-    clip: str
-    mode: Mode
-    state: State
-    error: str | None = None
-    text: str | None = None
-    words: list[Word] | None = None
-    detected_language: str | None = None
-    model: str | None = None
-    latency_s: float | None = None
-    receipt_key: str | None = None
-    receipt_sha256: str | None = None
-    transcribed_at: str | None = None
-
 
 Row = TypeVar("Row", Clip, Outcome)
 _SCALARS = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}

@@ -1,6 +1,7 @@
 """Decode any media file to blocks of float samples, without holding it in memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from pathlib import Path
 
 import av
@@ -57,14 +58,8 @@ class Decoder:
                 raise InputError("it is a playlist. Name the audio file itself.")
             if len(container.streams.audio) > 1:
                 self.flags.add("several_tracks")
-            layout, converter = None, None
-            for frame in self._frames(container):
-                if layout != (new := (frame.format.name, frame.layout.name, frame.sample_rate)):
-                    yield from _converted(converter, None)
-                    layout, converter = new, av.AudioResampler("flt", frame_size=BLOCK_FRAMES)
-                frame.pts = None
-                yield from _converted(converter, frame)
-            yield from _converted(converter, None)
+            for _, frames in groupby(self._frames(container), key=_shape):
+                yield from map(_as_floats, _batched(frames))
 
     def _frames(self, container: av.container.InputContainer) -> Iterator[av.AudioFrame]:
         for stream in container.streams.audio[:1]:
@@ -86,7 +81,25 @@ class Decoder:
                 yield file.samplerate, block.T
 
 
-def _converted(converter: av.AudioResampler | None, frame: av.AudioFrame | None) -> Iterator[Block]:
-    for block in converter.resample(frame) if converter else ():
-        samples = np.asarray(block.to_ndarray(), dtype=np.float32)
-        yield block.sample_rate, samples.reshape(-1, block.layout.nb_channels).T
+def _shape(frame: av.AudioFrame) -> tuple[str, str, int]:
+    return frame.format.name, frame.layout.name, frame.sample_rate
+
+
+def _batched(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+    """A codec's frames last about 20 ms, and converting each costs more than decoding it."""
+    queue = av.AudioFifo()
+    for frame in frames:
+        frame.pts = None
+        queue.write(frame)
+        if queue.samples >= BLOCK_FRAMES and (batch := queue.read()):
+            yield batch
+    if batch := queue.read():
+        yield batch
+
+
+def _as_floats(frame: av.AudioFrame) -> Block:
+    if frame.format.name == "fltp" and frame.layout.nb_channels <= 2:
+        return frame.sample_rate, np.asarray(frame.to_ndarray(), dtype=np.float32)
+    (packed,) = av.AudioResampler("flt").resample(frame)
+    samples = np.asarray(packed.to_ndarray(), dtype=np.float32)
+    return packed.sample_rate, samples.reshape(-1, packed.layout.nb_channels).T

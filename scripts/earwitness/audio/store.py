@@ -7,23 +7,20 @@ last bit between processors, and other bytes would mean other receipt keys.
 import hashlib
 import shutil
 import wave
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from earwitness import files
 from earwitness.audio.convert import RECIPE, Conversion
+from earwitness.audio.wav import WHOLE, Span, read_pcm
 from earwitness.errors import InputError
 from earwitness.evidence import Evidence, Record
-from earwitness.tables import SAMPLE_RATE
+from earwitness.rows import SAMPLE_RATE
 
 KEEP_FREE_BYTES = 3 * 2**30
 MAX_HOURS = 24
 # Manifests round their durations, and MP3 headers misstate them.
 END_TOLERANCE_S = 0.5
-
-# First and last sample; None runs to the end.
-Span = tuple[int, int | None]
-WHOLE: Span = (0, None)
 
 
 class DiskFull(InputError):
@@ -121,29 +118,3 @@ def _write_wav(path: Path, blocks: Iterable[bytes]) -> tuple[str, int]:
             digest.update(block)
             wav.writeframesraw(block)
     return digest.hexdigest(), samples
-
-
-def read_pcm(path: Path, span: Span = WHOLE) -> Iterator[bytes]:
-    """The samples of a canonical WAV file, in blocks."""
-    with wave.open(str(path), "rb") as wav:
-        start, end = span
-        wav.setpos(start)
-        end = wav.getnframes() if end is None else end
-        while block := wav.readframes(min(2**18, end - wav.tell())):
-            yield block
-
-
-def verified(evidence: Evidence, pcm_sha256: str) -> Path:
-    """The path of stored audio, once its samples are shown to be the ones that its name promises."""
-    path, digest = evidence.audio(pcm_sha256), hashlib.sha256()
-    try:
-        for block in read_pcm(path):
-            digest.update(block)
-    except (OSError, EOFError, wave.Error):
-        pass
-    if digest.hexdigest() != pcm_sha256:
-        raise InputError(
-            f"{path} is missing or was changed. Restore it, or delete it and run again to have it "
-            "made from its source."
-        )
-    return path

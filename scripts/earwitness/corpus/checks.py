@@ -9,7 +9,7 @@ from earwitness import languages
 from earwitness.audio.convert import FLAGS
 from earwitness.corpus.source import Candidate
 from earwitness.errors import counted, some
-from earwitness.tables import Clip
+from earwitness.rows import Clip
 
 _SPEAKER_LABEL = regex.compile(
     r"(?:^|[\n.?!。？！]\s*)(?:>>|\p{L}[\w.'-]{0,19}(?: [\p{Lu}\d][\w.'-]{0,19}){0,2}[:：](?!\d|//))"

@@ -2,19 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from earwitness import files
-from earwitness.audio.store import Audio, DiskFull, Span, canonicalise, span_of
+from earwitness.audio.store import Audio, DiskFull, canonicalise, span_of
+from earwitness.audio.wav import Span
 from earwitness.corpus import checks
 from earwitness.corpus.select import select
 from earwitness.corpus.source import Candidate, Source
 from earwitness.errors import InputError, refuse_if_any
 from earwitness.evidence import Evidence
 from earwitness.progress import Progress
-from earwitness.tables import About, Clip
+from earwitness.rows import About, Clip
 from earwitness.watch import Watch
+from earwitness.workers import map_in_processes
 
 Recording = tuple[Path, int | None]
 
@@ -58,26 +60,30 @@ def _with_audio(
     for clip in candidates:
         spans[watch(clip.audio), clip.channel].append(span_of(clip.start_s, clip.end_s))
 
-    def convert(recording: Recording) -> dict[Span, Audio | InputError]:
-        try:
-            return canonicalise(evidence, *recording, spans[recording])
-        except DiskFull:
-            raise
-        except InputError as error:
-            return dict.fromkeys(spans[recording], error)
-
     converted = {}
     progress = Progress(f"Reading {name}", len(candidates), len(candidates))
-    with ThreadPoolExecutor(threads) as pool:
-        for recording, results in zip(spans, pool.map(convert, spans), strict=True):
-            converted[recording] = results
-            progress.advance(len(results), len(results))
+    work = map_in_processes(partial(_convert, evidence), list(spans.items()), threads)
+    for recording, results in zip(spans, work, strict=True):
+        converted[recording] = results
+        progress.advance(len(results), len(results))
     for clip in candidates:
         audio = converted[clip.audio, clip.channel][span_of(clip.start_s, clip.end_s)]
         if isinstance(audio, Audio):
             # So that a deleted copy is made again before anything needs it.
             watch(evidence.audio(audio.pcm_sha256))
         yield clip, audio
+
+
+def _convert(
+    evidence: Evidence, work: tuple[Recording, list[Span]]
+) -> dict[Span, Audio | InputError]:
+    (path, channel), spans = work
+    try:
+        return canonicalise(evidence, path, channel, spans)
+    except DiskFull:
+        raise
+    except InputError as error:
+        return dict.fromkeys(spans, error)
 
 
 def _clip(corpus: str, source: Source, candidate: Candidate, audio: Audio) -> Clip:

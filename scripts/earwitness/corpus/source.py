@@ -8,8 +8,8 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from earwitness.formats.segments import clean_id
+from earwitness.rows import ReferenceKind, TimingKind, Word
 from earwitness.study.schema import LanguageTags, OneOrMore, Settings
-from earwitness.tables import ReferenceKind, TimingKind, Word
 from earwitness.watch import Watch
 
 

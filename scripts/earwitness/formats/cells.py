@@ -9,7 +9,7 @@ from typing import TypeVar, cast
 
 from earwitness.errors import InputError, suggestion
 from earwitness.formats.columns import column_name
-from earwitness.tables import Word
+from earwitness.rows import Word
 
 T = TypeVar("T", bound=str)
 _TRUTH = {"true": True, "yes": True, "y": True, "1": True, "1.0": True}

@@ -11,7 +11,7 @@ from earwitness.formats.plain import keyed_lines, read_text
 from earwitness.formats.read import read_table
 from earwitness.formats.segments import Segment, cell, clean_id, default_ids, segment_of
 from earwitness.formats.table import NoHeader, Table, from_rows
-from earwitness.tables import Word
+from earwitness.rows import Word
 
 
 @dataclass(frozen=True, slots=True)

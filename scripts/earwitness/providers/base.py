@@ -15,8 +15,8 @@ from pydantic import Field, JsonValue
 
 from earwitness import languages
 from earwitness.evidence import Evidence
+from earwitness.rows import Clip, Mode, Word
 from earwitness.study.schema import ExistingPath, LanguageTags, OneOrMore, Options, Settings
-from earwitness.tables import Clip, Mode, Word
 from earwitness.watch import Watch
 
 

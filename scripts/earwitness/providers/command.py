@@ -21,8 +21,8 @@ from earwitness.providers.base import (
     milliseconds,
 )
 from earwitness.providers.process import Run, run_program
+from earwitness.rows import Word
 from earwitness.study.schema import ExistingPath
-from earwitness.tables import Word
 from earwitness.watch import Watch
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from earwitness.evidence import Evidence
 from earwitness.providers import receipts
 from earwitness.providers.base import Engine, Model, System, SystemStopped
-from earwitness.tables import About, Clip, Mode
+from earwitness.rows import About, Clip, Mode
 from earwitness.watch import Watch
 
 

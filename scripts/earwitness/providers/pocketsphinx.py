@@ -8,11 +8,11 @@ from typing import Any
 from pydantic import JsonValue, field_validator
 
 from earwitness import files
-from earwitness.audio.store import read_pcm
+from earwitness.audio.wav import read_pcm
 from earwitness.errors import suggestion
 from earwitness.evidence import Evidence
 from earwitness.providers.base import Engine, Model, Request, SystemStopped, Transcript
-from earwitness.tables import Word
+from earwitness.rows import Word
 from earwitness.watch import Watch
 
 # Options that name files, which the receipt key would not cover, or that contradict our audio.

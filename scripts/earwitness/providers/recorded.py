@@ -9,8 +9,8 @@ from earwitness.formats.segments import clean_id
 from earwitness.formats.transcripts import Saved, read_transcripts
 from earwitness.providers.base import Model, System
 from earwitness.providers.plan import Task
+from earwitness.rows import Clip, Mode, Outcome
 from earwitness.study.schema import ExistingPath
-from earwitness.tables import Clip, Mode, Outcome
 from earwitness.watch import Watch
 
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from importlib import metadata
 
 from earwitness import files
-from earwitness.audio.store import verified
+from earwitness.audio.wav import verified
 from earwitness.evidence import Evidence, now
 from earwitness.progress import Progress
 from earwitness.providers import receipts
 from earwitness.providers.base import Engine, Request, RequestFailed, SystemStopped
 from earwitness.providers.budget import Ledger
 from earwitness.providers.plan import Plan, Task
-from earwitness.tables import Outcome
+from earwitness.rows import Outcome
 
 # A system that has failed this often, and never worked, is set up wrongly rather than bad.
 FAILURES_THAT_STOP = 5

@@ -8,8 +8,8 @@ from earwitness.providers import runner, system_of
 from earwitness.providers.budget import Ledger, enforce
 from earwitness.providers.plan import Plan, plan_system
 from earwitness.providers.recorded import Recorded
+from earwitness.rows import About, Clip, Outcome
 from earwitness.study.schema import Budget, Study
-from earwitness.tables import About, Clip, Outcome
 from earwitness.watch import Watch
 
 

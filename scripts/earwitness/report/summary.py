@@ -9,9 +9,10 @@ import pyarrow as pa
 
 from earwitness.errors import refuse_if_any
 from earwitness.evidence import now
+from earwitness.rows import About
 from earwitness.scoring.cells import cells
 from earwitness.study.schema import Study
-from earwitness.tables import FORMAT_VERSION, About
+from earwitness.tables import FORMAT_VERSION
 from earwitness.text import standard
 
 Report = dict[str, Any]

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from earwitness import languages
+from earwitness.rows import STATES
 from earwitness.scoring.metrics import measure, metric_name
 from earwitness.scoring.tasks import CELL_KEYS
-from earwitness.tables import STATES
 
 Cell = dict[str, Any]
 

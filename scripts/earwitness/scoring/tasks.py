@@ -7,8 +7,8 @@ from typing import Any
 import pyarrow as pa
 
 from earwitness import languages
+from earwitness.rows import Clip, Outcome
 from earwitness.scoring.align import Counts, count_edits
-from earwitness.tables import Clip, Outcome
 from earwitness.text.standard import standard
 
 CELL_KEYS = (

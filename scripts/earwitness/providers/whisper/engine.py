@@ -11,7 +11,7 @@ from typing import Any, Literal, Self
 from pydantic import JsonValue, ValidationInfo, field_validator, model_validator
 
 from earwitness import languages
-from earwitness.audio.store import read_pcm
+from earwitness.audio.wav import read_pcm
 from earwitness.errors import suggestion
 from earwitness.evidence import Evidence
 from earwitness.providers.base import (
@@ -24,8 +24,8 @@ from earwitness.providers.base import (
     milliseconds,
 )
 from earwitness.providers.whisper import models
+from earwitness.rows import Word
 from earwitness.study.schema import folder_of
-from earwitness.tables import Word
 from earwitness.watch import Watch
 
 # The library's own default retries at random temperatures, so two runs would differ. Without that

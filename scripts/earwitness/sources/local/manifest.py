@@ -15,7 +15,7 @@ from earwitness.formats import cells, columns
 from earwitness.formats.plain import read_text
 from earwitness.formats.segments import Segment, cell, clean_id, default_ids, segment_of
 from earwitness.formats.table import Table
-from earwitness.tables import ReferenceKind, TimingKind
+from earwitness.rows import ReferenceKind, TimingKind
 from earwitness.watch import Watch
 
 _LICENCE = ("licence", "license")

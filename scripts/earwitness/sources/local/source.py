@@ -11,10 +11,10 @@ from earwitness.errors import InputError, some
 from earwitness.formats import columns
 from earwitness.formats.read import TABLE_READERS, read_table
 from earwitness.formats.table import Table
+from earwitness.rows import ReferenceKind, TimingKind
 from earwitness.sources.local import folders, kaldi
 from earwitness.sources.local.manifest import Defaults, Manifest
 from earwitness.study.schema import ExistingPath, LanguageTag
-from earwitness.tables import ReferenceKind, TimingKind
 from earwitness.watch import Watch
 
 _MANIFEST_STEMS = {"metadata", "manifest", "validated", "train", "dev", "test"}

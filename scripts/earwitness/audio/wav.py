@@ -1,0 +1,39 @@
+"""Read canonical audio back."""
+
+import hashlib
+import wave
+from collections.abc import Iterator
+from pathlib import Path
+
+from earwitness.errors import InputError
+from earwitness.evidence import Evidence
+
+# First and last sample; None runs to the end.
+Span = tuple[int, int | None]
+WHOLE: Span = (0, None)
+
+
+def read_pcm(path: Path, span: Span = WHOLE) -> Iterator[bytes]:
+    """The samples of a canonical WAV file, in blocks."""
+    with wave.open(str(path), "rb") as wav:
+        start, end = span
+        wav.setpos(start)
+        end = wav.getnframes() if end is None else end
+        while block := wav.readframes(min(2**18, end - wav.tell())):
+            yield block
+
+
+def verified(evidence: Evidence, pcm_sha256: str) -> Path:
+    """The path of stored audio, once its samples are shown to be the ones that its name promises."""
+    path, digest = evidence.audio(pcm_sha256), hashlib.sha256()
+    try:
+        for block in read_pcm(path):
+            digest.update(block)
+    except (OSError, EOFError, wave.Error):
+        pass
+    if digest.hexdigest() != pcm_sha256:
+        raise InputError(
+            f"{path} is missing or was changed. Restore it, or delete it and run again to have it "
+            "made from its source."
+        )
+    return path
