@@ -88,6 +88,14 @@ def test_duration_comes_from_decoded_frames_not_from_a_header(evidence, tmp_path
     assert convert(evidence, tmp_path / "joined.mp3")[0].samples == pytest.approx(64000, abs=2500)
 
 
+def test_tags_in_any_encoding_are_no_obstacle(evidence, tmp_path):
+    with soundfile.SoundFile(tmp_path / "a.wav", "w", 16000, 1) as file:
+        file.title = "cafe"
+        file.write(sine(440))
+    (tmp_path / "a.wav").write_bytes((tmp_path / "a.wav").read_bytes().replace(b"cafe", b"caf\xe9"))
+    assert convert(evidence, tmp_path / "a.wav")[0].decoder.startswith("av ")
+
+
 def test_a_cut_off_file_is_flagged(evidence, tmp_path):
     soundfile.write(tmp_path / "a.flac", np.random.default_rng(1).uniform(-1, 1, 80000), 16000)
     (tmp_path / "a.flac").write_bytes((tmp_path / "a.flac").read_bytes()[:70000])

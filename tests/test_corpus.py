@@ -7,6 +7,7 @@ import soundfile
 
 from earwitness import tables
 from earwitness.errors import InputError
+from earwitness.files import make_private
 from earwitness.rows import Clip, Word
 from helpers import collected, sine, tone
 
@@ -201,3 +202,18 @@ def test_common_voice(shared, evidence):
         assert [clip.speaker for clip in clips] == [line.split("\t")[0] for line in lines]
         counts.update(clip.language for clip in clips)
     assert counts == {"en": 50, "yue": 20, "de": 20}
+
+
+def test_columns_that_could_be_misread_are_named(corpus):
+    assert corpus({"m.csv": "audio,Start (s),Stop,text\na.wav,1,1.5,x\n"})["a"].duration_s == 0.5
+    with pytest.raises(InputError, match="times in `start_ms` are not read"):
+        corpus({"m.csv": "audio,start_ms\na.wav,1000\n"})
+    corpus({"m.csv": "audio,start,until,reference,transcript\na.wav,1,2,T-17,x\n"})
+    assert "no `end` or `duration`" in corpus.warnings
+    assert "read from `reference`, not `transcript`" in corpus.warnings
+
+
+def test_our_own_folders_are_no_part_of_a_corpus_around_them(corpus, tmp_path):
+    make_private(tmp_path / "data/evidence")
+    tone(tmp_path / "data/evidence/audio/x.wav", 200, 2)
+    assert list(corpus({}, path=".")) == list("abcdef")

@@ -40,7 +40,7 @@ def test_a_clip_that_was_not_saved_is_a_failure(recorded, workspace, name, text,
 def test_a_blank_transcript_is_an_answer_and_unknown_ids_are_reported(recorded):
     outcomes, about = recorded("a.csv", "id,text\nt200,\nt999,heard\n")
     assert (outcomes[0].state, outcomes[0].text) == ("completed", "")
-    assert "(t999) match no planned clip" in about["warnings"][0]
+    assert "(t999) match no clip" in about["warnings"][0]
 
 
 def test_saved_output_stands_for_one_mode(recorded, workspace):
@@ -59,3 +59,27 @@ def test_ids_that_are_foreign_repeated_or_ambiguous_are_refused(recorded, worksp
     workspace.study["corpora"]["again"] = workspace.study["corpora"]["calls"]
     with pytest.raises(InputError, match="could each mean several clips"):
         recorded("a.csv", "id,text\nt200,a\n")
+
+
+def test_the_reference_column_is_never_taken_for_the_transcript(recorded):
+    assert recorded("a.csv", "id,reference,transcript\nt200,a,b\n")[0][0].text == "b"
+    with pytest.raises(InputError, match="any of text, transcript could hold"):
+        recorded("a.csv", "id,text,transcript\nt200,a,b\n")
+    copied = "id,text,Ours\n" + "".join(f"t{p},tone of {p} hertz,b\n" for p in (200, 300, 400))
+    assert "letter for letter" in recorded("a.csv", copied)[1]["warnings"][0]
+    assert recorded("a.csv", copied, column="Ours")[0][0].text == "b"
+
+
+def test_rows_that_name_audio_are_not_matched_by_id(recorded, workspace):
+    workspace.manifest.write_text(
+        "id,audio,start,end\nt300,t200.wav\nt200,t300.wav,0,0.2\nx,t300.wav,0.2,0.5\n"
+    )
+    saved = "audio,offset,duration,text\n/a/t300.mp3,0.2,0.3,c\n/a/t300.mp3,0,0.2,b\nt200.wav,,,a\n"
+    assert [outcome.text for outcome in recorded("a.csv", saved)[0]] == ["a", "b", "c"]
+
+
+def test_a_json_row_without_text_is_a_failure(recorded):
+    rows = (
+        '{"id": "t200", "text": ""}\n{"id": "t300", "error": "late"}\n{"id": "t400", "text": NaN}'
+    )
+    assert [o.state for o in recorded("a.jsonl", rows)[0]] == ["completed", "failed", "failed"]

@@ -20,6 +20,8 @@ from earwitness.text.standard import standard
         ("en", "The U.S.A. at 9 a.m.", "the usa at 9 am"),
         ("en", "a < b and c > d", "a b and c d"),
         ("en", "caf\ufffd ♪ Acme™", "caf\ufffd acme"),
+        ("en", "if x <y then stop, and z> 3", "if x y then stop and z 3"),
+        ("en", "\x1b[32mgreen\x1b[0m [a [b] c] <|0.00|>", "green"),
         ("de", "STRAẞE Straße 2,5", "strasse strasse 2,5"),
         ("tr", "ISPARTA İzmir", "ısparta izmir"),
         ("en", "İzmir", "izmir"),

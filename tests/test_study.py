@@ -114,6 +114,14 @@ def test_anchors_blank_keys_and_overrides(load):
         (MINIMAL.replace("pocketsphinx", "command, version: 1, command: [a, {audio}]"), "quotes"),
         (MINIMAL.replace("pocketsphinx", "command, version: 1, command: [a]"), 'either "{audio}"'),
         (MINIMAL.replace("{s: {", "{S: {provider: pocketsphinx}, s: {"), "only in letter case"),
+        (
+            MINIMAL.replace("pocketsphinx", "whisper, model: a/b, options: {vad_filter: no}"),
+            "`vad_filter` takes true or false",
+        ),
+        (
+            MINIMAL.replace("pocketsphinx", 'command, version: 1, command: ["{audio}", "{lang}"]'),
+            'Did you mean "{language}"?',
+        ),
         ("id: x\n" + CORPUS, "`systems`: this key is required"),
         ("id: x\n" + CORPUS + "systems: [a]", "`systems`: this needs `key: value` pairs"),
         ("id: x\n\tcorpora:", "line 2: this is not valid YAML"),

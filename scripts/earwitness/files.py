@@ -8,6 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+# Marks results and evidence, so that a corpus or an artifact around them leaves them out.
+OWN_FOLDER = ".earwitness"
+
 
 def hash_file(path: Path) -> str:
     with path.open("rb") as file:
@@ -32,9 +35,10 @@ def hash_path(path: Path) -> str:
 
 def below(folder: Path) -> list[Path]:
     """The files under a folder, in order, less the hidden ones and caches that tools leave there."""
-    found, visited = [], set()
+    found: list[Path] = []
+    visited: set[str] = set()
     for parent, folders, names in os.walk(folder, followlinks=True):
-        if (real := os.path.realpath(parent)) in visited:
+        if (real := os.path.realpath(parent)) in visited or (visited and OWN_FOLDER in names):
             folders.clear()
             continue
         visited.add(real)
@@ -98,3 +102,4 @@ def make_private(folder: Path) -> None:
     if not any(folder.iterdir()):
         folder.chmod(0o700)
         (folder / ".gitignore").write_text("*\n")
+    (folder / OWN_FOLDER).touch()

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -16,6 +17,8 @@ BLOCK_FRAMES = 65_536
 Block = tuple[int, NDArray[np.float32]]
 # These name other files, whose bytes the source hash would not cover.
 _PLAYLISTS = {"concat", "dash", "hls", "imf"}
+# Before version 19, which needs Python 3.12, PyAV refuses a file whose tags are not UTF-8.
+_IGNORE_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__ < "19" else {}
 
 
 class Decoder:
@@ -37,7 +40,7 @@ class Decoder:
                 for block in read():
                     empty = False
                     yield block
-            except (av.FFmpegError, soundfile.SoundFileError, TypeError):
+            except (av.FFmpegError, soundfile.SoundFileError):
                 if not empty:
                     self.flags.add("damaged")
             if not empty:
@@ -52,7 +55,7 @@ class Decoder:
         with av.open(
             f"file:{self.path.absolute()}",
             options={"protocol_whitelist": "file"},
-            metadata_errors="ignore",
+            **_IGNORE_TAGS,
         ) as container:
             if container.format.name in _PLAYLISTS:
                 raise InputError("it is a playlist. Name the audio file itself.")
@@ -76,7 +79,8 @@ class Decoder:
         self.name = (
             f"soundfile {soundfile.__version__} (libsndfile {soundfile.__libsndfile_version__})"
         )
-        with soundfile.SoundFile(self.path) as file:
+        # By descriptor, so that the content decides the format and a name such as .raw does not.
+        with self.path.open("rb") as raw, soundfile.SoundFile(raw.fileno(), closefd=False) as file:
             while len(block := file.read(BLOCK_FRAMES, dtype="float32", always_2d=True)):
                 yield file.samplerate, block.T
 

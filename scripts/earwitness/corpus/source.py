@@ -12,6 +12,8 @@ from earwitness.rows import ReferenceKind, TimingKind, Word
 from earwitness.study.schema import LanguageTags, OneOrMore, Settings
 from earwitness.watch import Watch
 
+NARROWING = {"languages", "clips", "clips_per_language"}
+
 
 def split_name(text: str) -> str:
     return "development" if text.casefold() == "dev" else text.casefold()

@@ -18,15 +18,9 @@ AUDIO = (
     "file_path",
     "wav",
 )
-REFERENCE = (
-    "text",
-    "sentence",
-    "reference",
-    "transcript",
-    "transcription",
-    "normalized_text",
-    "ref",
-)
+# These may hold either side's text.
+TEXT = ("text", "sentence", "transcript", "transcription")
+REFERENCE = ("reference", "ref", *TEXT, "normalized_text")
 TEXT_FILE = (
     "text_filepath",
     "text_file",
@@ -39,10 +33,10 @@ TEXT_FILE = (
 HYPOTHESIS = ("pred_text", "hypothesis", "prediction", "hyp")
 LANGUAGE = ("language", "lang", "locale")
 SPEAKER = ("speaker", "speaker_id", "client_id")
-START = ("start", "offset", "start_time", "start_s")
-END = ("end", "end_time", "end_s")
+START = ("start", "offset", "start_time", "start_s", "start_sec", "start_seconds", "begin")
+END = ("end", "end_time", "end_s", "end_sec", "end_seconds", "stop")
 
 
 def column_name(heading: str) -> str:
-    """`Audio File`, `audio-file` and `audio_file` are one name."""
-    return re.sub(r"[\s-]+", "_", heading.strip().casefold())
+    """`Start (s)`, `start-s` and `start_s` are one name."""
+    return re.sub(r"[\s()\[\]-]+", "_", heading.casefold()).strip("_")

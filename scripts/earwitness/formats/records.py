@@ -13,7 +13,7 @@ from earwitness.formats.plain import read_text
 from earwitness.formats.table import Cell, NoHeader, Table
 
 # Numbers stay as they were typed, so an id of 1.10 is not 1.1.
-_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=float)
 _GAP = re.compile(r"[\s,]*")
 _name = cache(column_name)
 
@@ -74,7 +74,7 @@ def from_records(path: Path, records: Sequence[tuple[int, Any]], keys: Sequence[
             columns[name][index] = value.strip() if isinstance(value, str) else _cell(value)
     if records and columns.keys().isdisjoint(keys):
         raise NoHeader(path, keys)
-    return Table(path, columns, [number for number, _ in records])
+    return Table(path, columns, [number for number, _ in records], has_nulls=True)
 
 
 def _cell(value: Any) -> Cell:

@@ -32,6 +32,8 @@ class Table:
     numbers: list[int]
     # For rows that were gathered from several files: where each came from.
     places: list[str] | None = None
+    # Whether the format tells a missing value from empty text.
+    has_nulls: bool = False
 
     def present(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if name in self.columns]

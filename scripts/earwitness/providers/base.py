@@ -6,7 +6,7 @@ how to read the reply. Planning, the budget and receipts are done for it.
 
 import time
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
@@ -18,6 +18,9 @@ from earwitness.evidence import Evidence
 from earwitness.rows import Clip, Mode, Word
 from earwitness.study.schema import ExistingPath, LanguageTags, OneOrMore, Options, Settings
 from earwitness.watch import Watch
+
+# A system that fails this often before it answers once is set up wrongly, rather than bad.
+FAILURES_THAT_STOP = 5
 
 
 class RequestFailed(Exception):
@@ -88,6 +91,8 @@ class Engine(System, frozen=True):
     request_version: ClassVar[int] = 1
     # The distributions whose versions a receipt records.
     libraries: ClassVar[tuple[str, ...]] = ()
+    # The options that tell a system what to expect, which the results must own up to.
+    hints: ClassVar[tuple[str, ...]] = ()
 
     options: Options = Field(default_factory=dict)
     artifacts: Annotated[list[ExistingPath], OneOrMore] = Field(default_factory=list)
@@ -118,6 +123,11 @@ class Engine(System, frozen=True):
     def dialect(self, language: str) -> str | None:
         """A language as this provider spells it; None if it cannot be told one."""
         return languages.base(language)
+
+    def doubts(self, transcripts: Sequence[str]) -> Iterator[str]:
+        """Warnings for the report."""
+        if hints := [name for name in self.hints if self.options.get(name)]:
+            yield f"it was given hints ({', '.join(hints)}), so it did not hear the audio alone."
 
     def answer(self, model: Model, requests: Iterator[Request], threads: int) -> Iterator[Answer]:
         """Answer each request. Taking one from the iterator counts it against the budget."""

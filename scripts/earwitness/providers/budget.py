@@ -10,7 +10,7 @@ from earwitness.study.schema import Budget
 
 
 class Charge(Record, frozen=True):
-    """One request that a study made. It is written before the request is."""
+    """One request that a study made, named like its receipt and written before it is sent."""
 
     audio_s: float
     usd: float
@@ -35,7 +35,7 @@ class Ledger:
 
     def charge(self, key: str, audio_s: float) -> None:
         """Count a request once, however often a local engine has to try it."""
-        self.evidence.put(self.kind, key, _local(audio_s))
+        self.evidence.put(self.kind, f"{key}.1", _local(audio_s))
 
     def totals(self, plans: Iterable[Plan]) -> tuple[Amount, Amount]:
         """What the study has spent so far, and what these plans would add."""
@@ -43,7 +43,7 @@ class Ledger:
         new: dict[object, Charge] = {}
         for plan in plans:
             for key, task in plan.unanswered(self.evidence).items():
-                if key not in spent:
+                if f"{key}.1" not in spent:
                     new[key] = _local(task.clip.duration_s)
             # A model that cannot be identified has no keys yet, so assume the worst.
             if plan.stopped:

@@ -1,29 +1,44 @@
 """`provider: command`: any local program, run once per clip or once for a list of clips."""
 
+import difflib
 import json
+import re
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AliasChoices, BaseModel, Field, JsonValue, ValidationError, model_validator
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    Field,
+    JsonValue,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from earwitness import languages
 from earwitness.evidence import Evidence
 from earwitness.providers.base import (
+    FAILURES_THAT_STOP,
     Answer,
     Engine,
     Model,
     Request,
     RequestFailed,
+    SystemStopped,
     Transcript,
     milliseconds,
 )
 from earwitness.providers.process import Run, run_program
 from earwitness.rows import Word
-from earwitness.study.schema import ExistingPath
+from earwitness.study.schema import folder_of
 from earwitness.watch import Watch
+
+_PLACEHOLDERS = ("audio", "language", "list")
 
 
 class _Word(BaseModel, allow_inf_nan=False, coerce_numbers_to_str=True):
@@ -46,11 +61,26 @@ class Command(Engine, frozen=True):
     # A program can change without our noticing, so its owner has to say when it does.
     version: Annotated[str, Field(min_length=1)]
     output: Literal["text", "json"] = "text"
-    directory: ExistingPath = Field(Path(), validate_default=True)
+    # Once loaded, `<study folder>/./<as written>`: only the second part belongs in a key.
+    directory: str = Field(".", validate_default=True)
     timeout_s: Annotated[float, Field(gt=0, le=1e6)] | None = None
+
+    @field_validator("directory")
+    @classmethod
+    def _from_study_folder(cls, directory: str, info: ValidationInfo) -> str:
+        if (folder := folder_of(info)) is None:
+            return directory
+        written = Path(directory).expanduser()
+        if not (folder / written).is_dir():
+            raise ValueError(f"{folder / written} is not a folder. Paths start at the study file.")
+        return f"{'' if written.is_absolute() else folder}/./{written}"
 
     @model_validator(mode="after")
     def _one_placeholder(self) -> Self:
+        for name in re.findall(r"\{(\w+)\}", " ".join(self.command)):
+            near = difflib.get_close_matches(name.lower(), _PLACEHOLDERS, n=1, cutoff=0.65)
+            if near and name != near[0]:
+                raise ValueError(f'"{{{name}}}" is no placeholder. Did you mean "{{{near[0]}}}"?')
         if self._uses("audio") == self._uses("list"):
             raise ValueError(
                 '`command` needs either "{audio}", to run once per clip, or "{list}", to run once '
@@ -68,7 +98,10 @@ class Command(Engine, frozen=True):
         return any(f"{{{placeholder}}}" in argument for argument in self.command)
 
     def identify(self, evidence: Evidence, watch: Watch) -> Model:
-        return Model(self.version, {"command": list(self.command)})
+        return Model(
+            self.version,
+            {"command": list(self.command), "directory": self.directory.rpartition("/./")[2]},
+        )
 
     def dialect(self, language: str) -> str | None:
         return super().dialect(language) if self._uses("language") or self._uses("list") else None
@@ -93,6 +126,19 @@ class Command(Engine, frozen=True):
             yield from super().answer(model, requests, threads)
             return
         waiting = {request.key: request for request in requests}
+        barren_runs = 0
+        while waiting:
+            before = len(waiting)
+            run = yield from self._run_list(waiting)
+            barren_runs = barren_runs + 1 if len(waiting) == before else 0
+            # A crash is blamed on the next clip, and the rest get another run.
+            for key in list(waiting)[: 1 if run.error else None]:
+                error = run.error or "the program printed no line for this clip"
+                yield Answer(waiting.pop(key), {"stderr": run.stderr}, error=error)
+            if waiting and barren_runs == FAILURES_THAT_STOP:
+                raise SystemStopped(f"the program keeps ending with no answer ({run.error})")
+
+    def _run_list(self, waiting: dict[str, Request]) -> Generator[Answer, None, Run]:
         with tempfile.NamedTemporaryFile("w", suffix=".jsonl", encoding="utf-8") as listing:
             for key, request in waiting.items():
                 line = {"id": key, "audio": str(request.audio), "language": request.language}
@@ -102,9 +148,11 @@ class Command(Engine, frozen=True):
                 for text in run.stdout:
                     if (key := _id_in(text)) in waiting:
                         yield _listed_answer(waiting.pop(key), text)
-        for request in waiting.values():
-            error = run.error or "the program printed no line for this clip"
-            yield Answer(request, {"stderr": run.stderr}, error=error)
+        return run
+
+    def doubts(self, transcripts: Sequence[str]) -> Iterator[str]:
+        if transcripts and all(text.startswith('{"') for text in transcripts):
+            yield "its transcripts look like JSON. If they are, set `output: json`."
 
     def parse(self, reply: Any) -> Transcript:
         if self.output == "text" and not self._uses("list"):
@@ -123,7 +171,7 @@ class Command(Engine, frozen=True):
         for name, value in values.items():
             arguments = [argument.replace(f"{{{name}}}", value) for argument in arguments]
         limit = sum(self.timeout_s or 600 + 10 * request.duration_s for request in requests)
-        return run_program(arguments, self.directory, limit)
+        return run_program(arguments, Path(self.directory), limit)
 
 
 def _id_in(line: str) -> str:

@@ -17,6 +17,8 @@ class Receipt(Record, frozen=True):
     request: Terms
     reply: JsonValue
     error: str | None
+    # The error came from a system that was not working at all, and says nothing about the clip.
+    stopped: bool = False
     model: str
     latency_s: float | None
     created: str

@@ -1,7 +1,7 @@
 """The one runner: ask an engine for what has no receipt yet, then read every outcome from receipts."""
 
 import platform
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib import metadata
 
 from earwitness import files
@@ -9,13 +9,18 @@ from earwitness.audio.wav import verified
 from earwitness.evidence import Evidence, now
 from earwitness.progress import Progress
 from earwitness.providers import receipts
-from earwitness.providers.base import Engine, Request, RequestFailed, SystemStopped
+from earwitness.providers.base import (
+    FAILURES_THAT_STOP,
+    Answer,
+    Engine,
+    Model,
+    Request,
+    RequestFailed,
+    SystemStopped,
+)
 from earwitness.providers.budget import Ledger
 from earwitness.providers.plan import Plan, Task
 from earwitness.rows import Outcome
-
-# A system that has failed this often, and never worked, is set up wrongly rather than bad.
-FAILURES_THAT_STOP = 5
 
 
 def ask(
@@ -27,46 +32,70 @@ def ask(
     threads: int,
 ) -> None:
     """Make the pending requests. If the system cannot go on, `plan.stopped` says why."""
-    engine, model = plan.system, plan.model
-    assert isinstance(engine, Engine) and model
-    software = {name: metadata.version(name) for name in ("earwitness", *engine.libraries)}
-    software |= {"python": platform.python_version(), "machine": platform.machine()}
-    has_worked = len(pending) < len({task.key for task in plan.tasks})
+    assert isinstance(plan.system, Engine) and plan.model
+    file = _filer(plan.system, plan.model, plan, pending, evidence)
     progress = Progress(label, len(pending), sum(t.clip.duration_s for t in pending.values()))
+    earlier = {key: filed.receipt for key in pending if (filed := receipts.find(evidence, key))}
+    # Until the system has answered once in this run, a failure may be its set-up's fault.
+    working = False
+    doubtful: list[Answer] = []
 
     def requests() -> Iterator[Request]:
-        for key, task in pending.items():
-            audio = verified(evidence, task.clip.audio_sha256)
-            ledger.charge(key, task.clip.duration_s)
-            yield Request(key, audio, task.clip.duration_s, task.language_sent)
+        # Untried clips first, so that a few hard ones cannot stop every run at the same place.
+        for key in sorted(pending, key=earlier.__contains__):
+            if len(doubtful) >= FAILURES_THAT_STOP:
+                return
+            clip = pending[key].clip
+            audio = verified(evidence, clip.audio_sha256)
+            ledger.charge(key, clip.duration_s)
+            yield Request(key, audio, clip.duration_s, pending[key].language_sent)
 
-    failures: list[receipts.Filed] = []
     try:
-        for answer in engine.answer(model, requests(), threads):
-            request = answer.request
-            audio_sha256 = pending[request.key].clip.audio_sha256
-            receipt = receipts.Receipt(
-                request=receipts.request_terms(plan.terms, audio_sha256, request.language),
-                reply=answer.reply,
-                error=answer.error,
-                model=model.name,
-                latency_s=answer.latency_s,
-                created=now(),
-                software=software,
-            )
-            filed = receipts.add(evidence, request.key, receipt)
-            progress.advance(request.duration_s)
-            if answer.error:
-                failures.append(filed)
+        for answer in plan.system.answer(plan.model, requests(), threads):
+            progress.advance(answer.request.duration_s)
+            working = working or not answer.error
+            failed_before = (last := earlier.get(answer.request.key)) and not last.stopped
+            if working or failed_before:
+                file(answer, False)
             else:
-                has_worked = True
-            if not has_worked and len(failures) >= min(FAILURES_THAT_STOP, len(pending)):
-                raise SystemStopped(
-                    f"it failed on every clip that it was given ({answer.error}). "
-                    f"Its own output is in {evidence.path('receipts', filed.name)}"
-                )
+                doubtful.append(answer)
+            while working and doubtful:
+                file(doubtful.pop(), False)
     except SystemStopped as stop:
         plan.stopped = str(stop)
+
+    has_receipts = len(pending) < len({task.key for task in plan.tasks})
+    broken = len(doubtful) >= FAILURES_THAT_STOP or not has_receipts
+    for answer in doubtful:
+        receipt = evidence.path("receipts", file(answer, broken).name)
+        if broken:
+            plan.stopped = (
+                f"it failed on every clip that it tried ({answer.error}). "
+                f"Its own output is in {receipt}"
+            )
+
+
+def _filer(
+    engine: Engine, model: Model, plan: Plan, pending: dict[str, Task], evidence: Evidence
+) -> Callable[[Answer, bool], receipts.Filed]:
+    software = {name: metadata.version(name) for name in ("earwitness", *engine.libraries)}
+    software |= {"python": platform.python_version(), "machine": platform.machine()}
+
+    def file(answer: Answer, stopped: bool) -> receipts.Filed:
+        task = pending[answer.request.key]
+        receipt = receipts.Receipt(
+            request=receipts.request_terms(plan.terms, task.clip.audio_sha256, task.language_sent),
+            reply=answer.reply,
+            error=answer.error,
+            stopped=stopped,
+            model=model.name,
+            latency_s=answer.latency_s,
+            created=now(),
+            software=software,
+        )
+        return receipts.add(evidence, answer.request.key, receipt)
+
+    return file
 
 
 def outcomes(plan: Plan, evidence: Evidence) -> list[Outcome]:
@@ -76,7 +105,7 @@ def outcomes(plan: Plan, evidence: Evidence) -> list[Outcome]:
 def _outcome(plan: Plan, task: Task, evidence: Evidence) -> Outcome:
     assert isinstance(plan.system, Engine)
     filed = receipts.find(evidence, task.key) if task.key else None
-    if filed is None or (filed.receipt.error and plan.stopped):
+    if filed is None or filed.receipt.stopped:
         return Outcome(task.clip.id, task.mode, "not_run", plan.stopped)
     receipt, transcript = filed.receipt, None
     error = receipt.error

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
+from earwitness.corpus.source import NARROWING
 from earwitness.errors import counted, some
 from earwitness.evidence import Evidence
 from earwitness.providers import runner, system_of
+from earwitness.providers.base import Engine
 from earwitness.providers.budget import Ledger, enforce
 from earwitness.providers.plan import Plan, plan_system
 from earwitness.providers.recorded import Recorded
@@ -34,10 +36,11 @@ def transcribe(
     system = system_of(study.systems[name])
     plan = plan_system(system, corpora[corpus], study.modes, evidence, watch)
 
-    warnings: list[str] = []
     if isinstance(system, Recorded):
-        outcomes, warnings = system.outcomes(plan.tasks, everything, watch)
+        narrowed = any(NARROWING & section.keys() for section in study.corpora.values())
+        outcomes, warnings = system.outcomes(plan.tasks, everything, narrowed, watch)
     else:
+        assert isinstance(system, Engine)
         if pending := plan.unanswered(evidence):
             ledger = Ledger(evidence, study.id)
             # The whole study is totalled here rather than in a rule of its own, whose output would
@@ -46,12 +49,18 @@ def transcribe(
                 enforce(study.budget, *ledger.totals(plan_study(study, everything).values()))
             runner.ask(f"{name} on {corpus}", plan, pending, evidence, ledger, threads)
         outcomes = runner.outcomes(plan, evidence)
+        warnings = list(system.doubts([outcome.text for outcome in outcomes if outcome.text]))
 
     if failed := [outcome for outcome in outcomes if outcome.state == "failed"]:
         warnings.append(
             f"{counted(len(failed), 'task')} failed ({some([o.clip for o in failed], 3)}): "
             f"{failed[0].error}. A failure scores as deletions."
         )
+        if key := failed[0].receipt_key:
+            warnings[-1] += (
+                f" The first one's receipt is {evidence.path('receipts', f'{key}.1')}, and "
+                "`-R transcribe_clips` tries them again."
+            )
     if not_run := sum(outcome.state == "not_run" for outcome in outcomes):
         warnings.append(f"{counted(not_run, 'task')} not run: {plan.stopped}.")
     return outcomes, {

@@ -1,18 +1,20 @@
 """report.html: one page that opens from disk, with no script and no network."""
 
 import os
+import re
 from pathlib import Path
 from urllib.parse import quote
 
 import jinja2
 import pyarrow as pa
+from markupsafe import Markup, escape
 
 from earwitness.errors import counted
 from earwitness.evidence import Evidence
 from earwitness.progress import span
 from earwitness.report import ranking
 from earwitness.report.summary import Report
-from earwitness.report.worst import worst_clips
+from earwitness.report.worst import direction, worst_clips
 from earwitness.scoring.cells import groups
 
 
@@ -33,6 +35,8 @@ def render(report: Report, scores: pa.Table, evidence: Evidence, page: Path) -> 
     templates.filters |= {
         "audio_link": audio_link,
         "counted": counted,
+        "direction": direction,
+        "with_code": _with_code,
         "coverage": ranking.coverage,
         "heading": ranking.heading,
         "percent": ranking.percent,
@@ -45,3 +49,8 @@ def render(report: Report, scores: pa.Table, evidence: Evidence, page: Path) -> 
         sections=[(r, worst_clips(r, rows[tuple(r.keys.values())])) for r in rankings],
         unsupported=ranking.unsupported_lines(report["unsupported"]),
     )
+
+
+def _with_code(message: str) -> Markup:
+    """Messages mark keys and flags with backticks."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(message)))

@@ -82,3 +82,9 @@ def diff(reference: str, hypothesis: str, unit: str) -> Iterator[Piece]:
                 yield Piece(kind, glue.join(tokens[-CONTEXT_TOKENS:]))
             elif tokens:
                 yield Piece(kind, glue.join(tokens))
+
+
+def direction(text: str) -> str:
+    """By most of the letters, where a browser would go by the first."""
+    backwards = len(regex.findall(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]", text))
+    return "rtl" if backwards > len(regex.findall(r"\p{Bidi_Class=L}", text)) else "ltr"

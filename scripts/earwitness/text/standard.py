@@ -13,7 +13,8 @@ from earwitness import languages
 
 VERSION = 1
 
-_TAG = regex.compile(r"[\[［][^\[\]［］]*[\]］]|<[^\s<>][^<>]*>")
+_TAG = regex.compile(r"[\[［][^\[\]［］]*[\]］]|<[^\s<>]+(?: [\w-]+){0,2}>")
+_TERMINAL_COLOUR = regex.compile(r"\x1b\[[\d;]*m")
 _APOSTROPHES = str.maketrans(dict.fromkeys("’‘‛ʼʻʽʹ′`´＇׳", "'"))
 # NFKC would turn 2½ into 21⁄2 and 10² into 102, and spell out signs that nobody says.
 _VULGAR_FRACTION = regex.compile(r"\p{Decomposition_Type=Fraction}")
@@ -105,6 +106,8 @@ def standard(language: str) -> Callable[[str], str]:
 
 def drop_tags(text: str) -> str:
     """Remove notes such as [music] and <unk>."""
+    if "\x1b" in text:
+        text = _TERMINAL_COLOUR.sub("", text)
     found = 1
     while found and ("[" in text or "<" in text or "［" in text):
         text, found = _TAG.subn(" ", text)

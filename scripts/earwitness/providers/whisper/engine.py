@@ -44,6 +44,7 @@ ComputeType = Literal[
 
 class Whisper(Engine, frozen=True):
     libraries = ("faster-whisper", "ctranslate2")
+    hints = ("initial_prompt", "prefix", "hotwords")
 
     # A Hub name, or an absolute path once the study has loaded.
     model: str
@@ -73,11 +74,15 @@ class Whisper(Engine, frozen=True):
         if options:
             from faster_whisper import WhisperModel
 
-            valid = inspect.signature(WhisperModel.transcribe).parameters.keys() - {"self", "audio"}
-            for name in options.keys() - valid:
-                raise ValueError(
-                    f"faster-whisper has no option `{name}`. {suggestion(name, valid)}"
-                )
+            valid = dict(inspect.signature(WhisperModel.transcribe).parameters)
+            del valid["self"], valid["audio"]
+            for name, value in options.items():
+                if name not in valid:
+                    hint = suggestion(name, valid)
+                    raise ValueError(f"faster-whisper has no option `{name}`. {hint}")
+                # The text `no` would count as true.
+                if isinstance(valid[name].default, bool) and not isinstance(value, bool):
+                    raise ValueError(f"`{name}` takes true or false, not `{value}`.")
         return options
 
     @model_validator(mode="after")

@@ -1,9 +1,10 @@
 """Rows of a manifest to candidate clips."""
 
 import os
+import re
 import typing
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -58,11 +59,29 @@ class Manifest:
             clip if clip.id else replace(clip, id=default)
             for (_, clip), default in zip(rows, ids, strict=True)
         ]
-        if not self.table.present(columns.REFERENCE + columns.TEXT_FILE):
-            listing.warnings.append(
-                f"none of its columns ({', '.join(self.table.columns)}) holds references. "
+        listing.warnings += self._doubts()
+        listing.problems += [
+            f"{self.table.path.name}: times in `{name}` are not read. Give seconds, in columns "
+            "called `start` and `end`; if it means something else, rename it."
+            for name in self.table.columns
+            if re.fullmatch(r"(start|end|offset)(_time)?_(ms|milli.*|samples?|frames?)", name)
+        ]
+
+    def _doubts(self) -> Iterator[str]:
+        table = self.table
+        texts = [name for name in table.present(columns.REFERENCE) if name != "normalized_text"]
+        if len(texts) > 1:
+            yield (
+                f"the references are read from `{texts[0]}`, not `{texts[1]}`. "
+                f"If that is wrong, rename `{texts[0]}`."
+            )
+        if not table.present(columns.REFERENCE + columns.TEXT_FILE):
+            yield (
+                f"none of its columns ({', '.join(table.columns)}) holds references. "
                 "If one should, call it `text`."
             )
+        if table.present(columns.START) and not table.present([*columns.END, "duration"]):
+            yield "it gives starts but no `end` or `duration`, so each clip runs to its file's end."
 
     def _candidate(self, index: int, segment: Segment) -> Candidate:
         table, defaults = self.table, self.defaults
@@ -105,11 +124,11 @@ class Manifest:
         )
         file = None if text else cell(self.table, index, columns.TEXT_FILE, str)
         # Nobody says a lone file name, so under any heading it names the transcript.
-        if text and text.lower().endswith(".txt") and " " not in text:
+        if text and text.lower().endswith(".txt") and (" " not in text or self._located(text)):
             file = text
         return read_text(self.watch(self._find(file))).strip() if file else text
 
-    def _find(self, written: str) -> Path:
+    def _located(self, written: str) -> Path | None:
         # A manifest may have been made on Windows, or name its accents in macOS's way.
         portable = os.path.expanduser(written.replace("\\", "/"))  # noqa: PTH111 (never raises)
         spellings = [written, *(unicodedata.normalize(form, portable) for form in ("NFC", "NFD"))]
@@ -117,6 +136,11 @@ class Manifest:
             for spelling in dict.fromkeys(spellings):
                 if os.access(root / spelling, os.R_OK) and (root / spelling).is_file():
                     return root / spelling
+        return None
+
+    def _find(self, written: str) -> Path:
+        if path := self._located(written):
+            return path
         raise InputError(
             f"there is no readable file `{written}` in {self.roots[0]}. "
             "Correct the path, or set `audio_root` on the corpus."
