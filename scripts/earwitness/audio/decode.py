@@ -62,7 +62,8 @@ class Decoder:
             if len(container.streams.audio) > 1:
                 self.flags.add("several_tracks")
             for _, frames in groupby(self._frames(container), key=_shape):
-                yield from map(_as_floats, _batched(frames))
+                converter = av.AudioResampler("flt")
+                yield from (_as_floats(batch, converter) for batch in _batched(frames))
 
     def _frames(self, container: av.container.InputContainer) -> Iterator[av.AudioFrame]:
         for stream in container.streams.audio[:1]:
@@ -101,9 +102,9 @@ def _batched(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
         yield batch
 
 
-def _as_floats(frame: av.AudioFrame) -> Block:
+def _as_floats(frame: av.AudioFrame, converter: av.AudioResampler) -> Block:
     if frame.format.name == "fltp" and frame.layout.nb_channels <= 2:
         return frame.sample_rate, np.asarray(frame.to_ndarray(), dtype=np.float32)
-    (packed,) = av.AudioResampler("flt").resample(frame)
+    (packed,) = converter.resample(frame)
     samples = np.asarray(packed.to_ndarray(), dtype=np.float32)
     return packed.sample_rate, samples.reshape(-1, packed.layout.nb_channels).T
