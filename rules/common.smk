@@ -1,6 +1,7 @@
 from earwitness.graph.code import digest
 from earwitness.graph.notes import generation
 from earwitness.graph.run import Run
+from earwitness.scoring.rules import libraries
 
 RUN = Run(workflow.overwrite_configfiles, workflow.config_settings.config)
 STUDY = RUN.study

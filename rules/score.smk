@@ -7,6 +7,8 @@ rule score_transcripts:
     log:
         LOGS + "/score_transcripts/{corpus}/{system}.log",
     params:
+        counting=STUDY.model_dump(include={"normalizer", "merge_compounds", "equivalents"}),
+        libraries=libraries(),
         code=digest("score_transcripts"),
     script:
         "../scripts/score_transcripts.py"
@@ -22,7 +24,7 @@ rule summarise_scores:
     log:
         LOGS + "/summarise_scores.log",
     params:
-        seed=STUDY.seed,
+        pooling=STUDY.model_dump(include={"slices", "cluster_by", "resamples", "seed"}),
         code=digest("summarise_scores"),
     script:
         "../scripts/summarise_scores.py"

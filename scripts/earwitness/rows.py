@@ -12,6 +12,10 @@ Mode = Literal["explicit", "auto"]
 State = Literal["completed", "failed", "interrupted", "not_run"]
 STATES: tuple[State, ...] = typing.get_args(State)
 
+NormalizerName = Literal["standard", "whisper-english", "verbatim"]
+# A reference as consecutive slots, each with the forms that it accepts, the written one first.
+Choices = list[list[str]]
+
 # What a table says of itself as a whole: provenance and warnings.
 About = dict[str, Any]
 
@@ -36,6 +40,7 @@ class Clip:
     reference: str | None
     reference_kind: ReferenceKind | Literal["none"]
     reference_sha256: str | None
+    choices: Choices | None
     words: list[Word] | None
     timing_kind: TimingKind | None
     terms: list[str]

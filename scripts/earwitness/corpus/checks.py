@@ -3,21 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-import regex
-
 from earwitness import languages
 from earwitness.audio.convert import FLAGS
 from earwitness.corpus.source import Candidate
 from earwitness.errors import counted, some
 from earwitness.rows import Clip
-
-_SPEAKER_LABEL = regex.compile(
-    r"(?:^|[\n.?!。？！]\s*)(?:>>|\p{L}[\w.'-]{0,19}(?: [\p{Lu}\d][\w.'-]{0,19}){0,2}[:：](?!\d|//))"
-    r"|(?i:\bspeaker[ _]?\d)"
-)
-_TIMESTAMP = regex.compile(
-    r"\d:\d\d:\d\d|\d:\d\d[.,]\d{2,3}|-->|[\[(]\d+:\d\d[\])]|(?m:^\d+:\d\d\s*$)|<\|\d"
-)
+from earwitness.text.labels import holds_speaker_label, holds_timestamp
 
 
 def listing_problems(candidates: Sequence[Candidate]) -> Iterator[str]:
@@ -53,9 +44,9 @@ def audio_problems(clips: Sequence[Clip]) -> Iterator[str]:
 def warnings(clips: Sequence[Clip]) -> Iterator[str]:
     tests: dict[str, Callable[[Clip], object]] = {
         "their references seem to hold speaker labels, which would count as words. "
-        "Remove any that were not spoken": lambda c: _SPEAKER_LABEL.search(c.reference or ""),
+        "Remove any that were not spoken": lambda c: holds_speaker_label(c.reference or ""),
         "their references seem to hold timestamps, which would count as words. "
-        "Remove any that were not spoken": lambda c: _TIMESTAMP.search(c.reference or ""),
+        "Remove any that were not spoken": lambda c: holds_timestamp(c.reference or ""),
         "they have no reference, so they get no error rate. "
         "For silence or noise, set `speech_expected` to false": lambda c: c.reference is None,
         "their references are empty, so every word heard is an insertion. For silence or noise, "

@@ -98,6 +98,7 @@ def _clip(corpus: str, source: Source, candidate: Candidate, audio: Audio) -> Cl
         reference=reference,
         reference_kind="none" if reference is None else candidate.reference_kind,
         reference_sha256=None if reference is None else files.hash_text(reference),
+        choices=candidate.choices,
         words=candidate.words,
         timing_kind=candidate.timing_kind if candidate.words else None,
         terms=candidate.terms,

@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from earwitness.formats.segments import clean_id
-from earwitness.rows import ReferenceKind, TimingKind, Word
+from earwitness.rows import Choices, ReferenceKind, TimingKind, Word
 from earwitness.study.schema import LanguageTags, OneOrMore, Settings
 from earwitness.watch import Watch
 
@@ -30,6 +30,7 @@ class Candidate:
     split: str
     reference: str | None
     reference_kind: ReferenceKind
+    choices: Choices | None = None
     speaker: str | None = None
     speech_expected: bool = True
     channel: int | None = None

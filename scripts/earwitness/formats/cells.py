@@ -14,11 +14,14 @@ from earwitness.rows import Word
 T = TypeVar("T", bound=str)
 _TRUTH = {"true": True, "yes": True, "y": True, "1": True, "1.0": True}
 _TRUTH |= {"false": False, "no": False, "n": False, "0": False, "0.0": False}
+_PLAIN_SECONDS = re.compile(r"\d{1,8}(\.\d*)?")
 _SIDES = {"left": 0, "l": 0, "a": 0, "right": 1, "r": 1, "b": 1}
 
 
 def seconds(cell: str) -> float:
     """`62.5`, `62,5`, `1:02.5` or `0:01:02,500`."""
+    if _PLAIN_SECONDS.fullmatch(cell):
+        return float(cell)
     text = unicodedata.normalize("NFKC", cell).removesuffix("s").strip()
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
         raise InputError(
@@ -47,6 +50,8 @@ def choice(cell: str, valid: Collection[T]) -> T:
 
 
 def channel(cell: str) -> int:
+    # Lhotse lists even a single channel.
+    cell = cell.strip('["]')
     if cell.casefold() in _SIDES:
         return _SIDES[cell.casefold()]
     if not re.fullmatch(r"\d{1,3}(\.0+)?", cell):

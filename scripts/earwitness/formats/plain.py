@@ -1,16 +1,28 @@
 """Text files, and Kaldi's `key value` lines."""
 
+import gzip
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
 from earwitness.errors import InputError
 
 
+def suffix_of(path: Path) -> str:
+    """The suffix that tells the format: `.jsonl` for cuts.JSONL.gz."""
+    return (path.with_suffix("") if path.suffix == ".gz" else path).suffix.lower()
+
+
 def read_text(path: Path) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        with (gzip.open if path.suffix == ".gz" else open)(
+            path, "rt", encoding="utf-8-sig"
+        ) as file:
+            return file.read()
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(
+            f"Cannot read {path}: {getattr(error, 'strerror', None) or error}."
+        ) from None
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from earwitness.errors import InputError
 from earwitness.formats.delimited import read_delimited
+from earwitness.formats.plain import suffix_of
 from earwitness.formats.records import read_json, read_parquet
 from earwitness.formats.spreadsheet import read_workbook
 from earwitness.formats.table import Table
@@ -23,7 +24,7 @@ TABLE_READERS = {
 
 def read_table(path: Path, keys: Sequence[str]) -> Table:
     """Read a table that has rows, and at least one of the `keys` among its columns."""
-    reader = TABLE_READERS.get(path.suffix.lower())
+    reader = TABLE_READERS.get(suffix_of(path) or ".txt")
     if reader is None:
         raise InputError(
             f"{path} is not a kind of table that can be read. Save it as one of: "

@@ -1,10 +1,10 @@
 """Which stretch of which audio file a row is about, and the id that it gets if it has none."""
 
+import posixpath
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 from typing import TypeVar
 
 from earwitness.errors import InputError
@@ -53,19 +53,45 @@ def segment_of(table: Table, index: int, audio_columns: Sequence[str]) -> Segmen
     return Segment(file, start, end, cell(table, index, ["channel"], cells.channel))
 
 
+def segments_of(
+    table: Table, audio_columns: Sequence[str], problems: list[str]
+) -> list[Segment | None]:
+    """Each row's segment, or None with an entry in `problems`."""
+    named = table.column(audio_columns)
+    if all(named) and not table.present([*columns.START, *columns.END, "channel"]):
+        return [Segment(file) for file in named if file]
+    segments: list[Segment | None] = []
+    for index in range(len(named)):
+        try:
+            segments.append(segment_of(table, index, audio_columns))
+        except InputError as error:
+            segments.append(None)
+            problems.append(f"{table.place(index)}: {error}")
+    return segments
+
+
 def clean_id(text: str) -> str:
     """One spelling for ids, since macOS decomposes the accents in file names."""
     return unicodedata.normalize("NFC", text)
 
 
+def stem_of(file: str) -> str:
+    return posixpath.splitext(clean_id(file).replace("\\", "/").rpartition("/")[2])[0]
+
+
 def default_ids(segments: Sequence[Segment]) -> list[str]:
     """Each file's stem; where stems repeat, its path with the span and the channel."""
-    paths = [PurePosixPath(clean_id(segment.file).replace("\\", "/")) for segment in segments]
-    uses = Counter(path.stem for path in paths)
+    stems = [stem_of(segment.file) for segment in segments]
+    uses = Counter(stems)
     return [
-        path.stem if uses[path.stem] == 1 else str(path.parent / path.stem) + _qualifier(segment)
-        for path, segment in zip(paths, segments, strict=True)
+        stem if uses[stem] == 1 else _folder(segment) + stem + _qualifier(segment)
+        for stem, segment in zip(stems, segments, strict=True)
     ]
+
+
+def _folder(segment: Segment) -> str:
+    folder, slash, _ = posixpath.normpath(clean_id(segment.file).replace("\\", "/")).rpartition("/")
+    return folder + slash
 
 
 def _qualifier(segment: Segment) -> str:

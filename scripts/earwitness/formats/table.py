@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice, zip_longest
 from pathlib import Path
 
@@ -43,8 +44,12 @@ class Table:
         found = self.present(names)
         return self.columns[found[0]] if found else [None] * len(self.numbers)
 
+    @cached_property
+    def _name(self) -> str:
+        return self.path.name
+
     def place(self, index: int) -> str:
-        return self.places[index] if self.places else f"{self.path.name}, row {self.numbers[index]}"
+        return self.places[index] if self.places else f"{self._name}, row {self.numbers[index]}"
 
 
 def assembled(path: Path, rows: Sequence[tuple[str, Mapping[str, Cell]]]) -> Table:

@@ -4,20 +4,23 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from earwitness.errors import counted, some
-from earwitness.formats.matching import match
 from earwitness.formats.segments import Segment
-from earwitness.formats.transcripts import Saved, read_transcripts
 from earwitness.providers.base import Model, System
 from earwitness.providers.plan import Task
 from earwitness.rows import Clip, Mode, Outcome
 from earwitness.study.schema import ExistingPath
+from earwitness.transcripts.matching import match
+from earwitness.transcripts.read import read_transcripts
+from earwitness.transcripts.saved import Reading, Saved
 from earwitness.watch import Watch
 
 
 class Recorded(System, frozen=True):
     # `{corpus}` stands for each corpus's name.
     path: ExistingPath
+    format: str | None = None
     column: str | None = None
+    tier: str | None = None
     # Saved output was made one way, so it cannot stand for both modes.
     mode: Mode = "explicit"
 
@@ -34,7 +37,9 @@ class Recorded(System, frozen=True):
             return [], []
         corpus = tasks[0].clip.corpus
         path = Path(str(self.path).replace("{corpus}", corpus))
-        saved = read_transcripts(watch.tree(path), self.column)
+        saved = read_transcripts(
+            watch.tree(path), Reading(False, self.format, self.column, self.tier)
+        )
         clips = [
             clip
             for clip in everything
@@ -42,12 +47,11 @@ class Recorded(System, frozen=True):
             and not self.cannot(clip, self.mode, None)
         ]
         targets = [(c.id, Segment(c.source_file, c.start_s, c.end_s, c.channel)) for c in clips]
-        found = match(path, saved, targets)
+        found, unknown = match(saved, targets)
         own = {c.id: entry for c, entry in zip(clips, found, strict=True) if c.corpus == corpus}
         outcomes = [self._outcome(task, own[task.clip.id]) for task in tasks]
 
-        warnings = []
-        unknown = sorted({entry.id for entry in saved} - {entry.id for entry in found if entry})
+        warnings = saved.warnings
         if unknown and not (narrowed or self.languages):
             warnings.append(
                 f"{counted(len(unknown), 'transcript')} in {path.name} ({some(unknown, 3)}) "

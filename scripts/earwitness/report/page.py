@@ -2,7 +2,9 @@
 
 import os
 import re
+from itertools import islice
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import jinja2
@@ -12,16 +14,15 @@ from markupsafe import Markup, escape
 from earwitness.errors import counted
 from earwitness.evidence import Evidence
 from earwitness.progress import span
-from earwitness.report import ranking
-from earwitness.report.summary import Report
-from earwitness.report.worst import direction, worst_clips
-from earwitness.scoring.cells import groups
+from earwitness.report import ranking, verdicts
+from earwitness.report.diff import Column, columns, direction
+from earwitness.report.mistakes import error_label, mistakes
+from earwitness.report.results import Report
+
+MAX_DIFF_COLUMNS = 600
 
 
 def render(report: Report, scores: pa.Table, evidence: Evidence, page: Path) -> str:
-    rows = {tuple(keys.values()): rows for keys, rows in groups(scores, ranking.GROUP_KEYS)}
-    rankings = ranking.rankings(report["cells"])
-
     def audio_link(pcm_sha256: str) -> str:
         return quote(os.path.relpath(evidence.audio(pcm_sha256).resolve(), page.parent.resolve()))
 
@@ -38,6 +39,8 @@ def render(report: Report, scores: pa.Table, evidence: Evidence, page: Path) -> 
         "direction": direction,
         "with_code": _with_code,
         "coverage": ranking.coverage,
+        "error_label": error_label,
+        "primary_interval": ranking.primary_interval,
         "heading": ranking.heading,
         "percent": ranking.percent,
         "primary_value": ranking.primary_value,
@@ -46,9 +49,18 @@ def render(report: Report, scores: pa.Table, evidence: Evidence, page: Path) -> 
     }
     return templates.get_template("report.html").render(
         report=report,
-        sections=[(r, worst_clips(r, rows[tuple(r.keys.values())])) for r in rankings],
+        sections=mistakes(report, scores),
+        diff=_diff,
+        verdicts=verdicts,
         unsupported=ranking.unsupported_lines(report["unsupported"]),
     )
+
+
+def _diff(task: dict[str, Any], unit: str) -> list[Column]:
+    """Abridged, so that the page stays small with hour-long recordings."""
+    every = columns(task["reference_scored"], task["hypothesis_scored"], unit)
+    shown = list(islice(every, MAX_DIFF_COLUMNS))
+    return [*shown, Column("skip", "…", "…")] if next(every, None) else shown
 
 
 def _with_code(message: str) -> Markup:

@@ -1,17 +1,18 @@
 """Cells arranged as rankings. The terminal and the page both show these."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from earwitness import languages
 from earwitness.errors import counted, some
 from earwitness.scoring.cells import Cell
-from earwitness.scoring.metrics import Metric
+from earwitness.scoring.comparisons import Comparison
+from earwitness.scoring.metrics import Metric, metric_name
 from earwitness.scoring.tasks import CELL_KEYS
+from earwitness.scoring.views import SECONDARY
 
-GROUP_KEYS = tuple(key for key in CELL_KEYS if key != "system")
 NOT_MEASURED = "–"
 
 _CAVEATS = {
@@ -23,7 +24,7 @@ _CAVEATS = {
 
 
 def percent(value: float | None) -> str:
-    return NOT_MEASURED if value is None else f"{value:.1%}"
+    return NOT_MEASURED if value is None else f"{value:.2%}"
 
 
 def _rate(metric: Metric) -> str:
@@ -31,7 +32,7 @@ def _rate(metric: Metric) -> str:
 
 
 # Heading and wording by metric, in the order of the columns.
-_SHOWN: dict[str, tuple[str, Callable[[Metric], str]]] = {
+_MAIN: dict[str, tuple[str, Callable[[Metric], str]]] = {
     "wer": ("WER", _rate),
     "cer": ("CER", _rate),
     "word_disagreement": ("Word disagreement", _rate),
@@ -41,6 +42,15 @@ _SHOWN: dict[str, tuple[str, Callable[[Metric], str]]] = {
     "latency_s": ("Median latency", lambda m: f"{m['value']:.2f} s"),
     "real_time_factor": ("Real-time factor", lambda m: f"{m['value']:.2f}"),
 }
+_SECONDARY = {
+    metric_name(name, kind): (
+        f"{_MAIN.get(metric_name(name[:3], kind), ('Mixed rate',))[0]} {view}",
+        _rate,
+    )
+    for kind in ("human", "provider")
+    for name, view in SECONDARY.items()
+}
+_SHOWN = _MAIN | _SECONDARY | {"mer": ("MER", _rate)}
 
 
 @dataclass(frozen=True)
@@ -48,7 +58,10 @@ class Ranking:
     """The cells that differ only in their system, best first."""
 
     keys: dict[str, Any]
-    cells: list[Cell]
+    cells: list[Cell] = field(default_factory=list)
+    # On the primary metric.
+    comparisons: list[Comparison] = field(default_factory=list)
+    slices: list["Ranking"] = field(default_factory=list)
 
     @property
     def primary(self) -> str | None:
@@ -56,51 +69,77 @@ class Ranking:
         return name
 
     @property
-    def by_character(self) -> bool:
-        return self.primary in ("cer", "char_disagreement")
+    def unit(self) -> str:
+        return "char" if self.primary in ("cer", "char_disagreement") else "word"
 
     @property
     def language(self) -> str:
         tag = self.keys["language"]
         name = languages.describe(tag).name
-        return tag if name == tag else f"{name} ({tag})"
+        return name if tag in (name, languages.UNKNOWN) else f"{name} ({tag})"
 
     @property
     def setting(self) -> str:
         keys = self.keys
+        if "corpus" not in keys:
+            return ""
         references = "no" if keys["reference_kind"] == "none" else keys["reference_kind"]
         mode = "language given" if keys["mode"] == "explicit" else "language withheld"
         return f"{keys['corpus']}, {keys['split']} split, {references} references, {mode}"
 
     @property
+    def title(self) -> str:
+        return f"{self.language}, {self.setting}" if self.setting else self.language
+
+    @property
     def caveat(self) -> str | None:
-        return _CAVEATS.get(self.keys["reference_kind"])
+        return _CAVEATS.get(self.keys.get("reference_kind", ""))
 
     @property
     def metrics(self) -> list[str]:
-        measured = {name for cell in self.cells for name in cell["metrics"]}
+        """The main ones beside the primary."""
+        measured = {name for cell in self.cells for name in cell["metrics"]} - {self.primary}
         # Without spaces a "word" is a whole phrase, and a rate of those would mislead.
-        if self.by_character:
+        if self.unit == "char":
             measured -= {"wer", "word_disagreement"}
-        return [name for name in _SHOWN if name in measured or name == self.primary]
+        return [name for name in _MAIN if name in measured]
 
-    def rank(self, cell: Cell) -> str:
+    @property
+    def secondary(self) -> list[str]:
+        """The views that change some system's count of errors."""
+
+        def differs(cell: Cell, name: str) -> bool:
+            metrics = cell["metrics"]
+            return name in metrics and metrics[name]["errors"] != metrics[self.primary]["errors"]
+
+        return [name for name in _SECONDARY if any(differs(cell, name) for cell in self.cells)]
+
+    def rank(self, cell: Cell) -> int | None:
         """Equal values share a rank. A system with tasks left to run gets none."""
         if (value := _ranked_value(cell)) is None:
-            return NOT_MEASURED
+            return None
         others = (_ranked_value(other) for other in self.cells)
-        return str(1 + sum(other is not None and other < value for other in others))
+        return 1 + sum(other is not None and other < value for other in others)
 
 
-def rankings(cells: Sequence[Cell]) -> list[Ranking]:
-    grouped = defaultdict(list)
-    for cell in cells:
-        grouped[tuple(cell[key] for key in GROUP_KEYS)].append(cell)
-    found = [
-        Ranking(dict(zip(GROUP_KEYS, keys, strict=True)), sorted(members, key=_order))
-        for keys, members in grouped.items()
-    ]
-    return sorted(found, key=lambda ranking: (ranking.language, ranking.setting))
+def rankings(report: Mapping[str, Any]) -> list[Ranking]:
+    found: dict[tuple[Any, ...], Ranking] = {}
+
+    def ranking_of(entry: Mapping[str, Any]) -> Ranking:
+        keys = {
+            key: entry[key] for key in (*CELL_KEYS, "slice") if key != "system" and key in entry
+        }
+        return found.setdefault(tuple(keys.values()), Ranking(keys))
+
+    for cell in sorted(report["cells"], key=_order):
+        ranking_of(cell).cells.append(cell)
+    for comparison in report["comparisons"]:
+        if comparison["metric"] == (ranking := ranking_of(comparison)).primary:
+            ranking.comparisons.append(comparison)
+    for ranking in sorted(found.values(), key=lambda ranking: ranking.keys["slice"] or ""):
+        if ranking.keys["slice"]:
+            ranking_of(ranking.keys | {"slice": None}).slices.append(ranking)
+    return sorted((r for r in found.values() if not r.keys["slice"]), key=lambda r: r.title)
 
 
 def primary_value(cell: Cell) -> float | None:
@@ -125,9 +164,19 @@ def shown(cell: Cell, metric: str) -> str:
     return _SHOWN[metric][1](cell["metrics"][metric]) if metric in cell["metrics"] else NOT_MEASURED
 
 
+def primary_interval(cell: Cell) -> str:
+    bounds = cell["metrics"].get(cell["primary"], {}).get("interval")
+    if not bounds:
+        return NOT_MEASURED
+    digits = 2 if bounds[1] - bounds[0] < 0.01 else 1
+    return f"{100 * bounds[0]:.{digits}f}–{bounds[1]:.{digits}%}"
+
+
 def coverage(cell: Cell) -> str:
-    states = ("failed", "interrupted", "not_run")
-    gaps = [f"{cell[state]:,} {state.replace('_', ' ')}" for state in states if cell[state]]
+    labels = {"failed": "failed" if "corpus" in cell else "missing", "interrupted": "interrupted"}
+    gaps = [
+        f"{cell[s]:,} {label}" for s, label in (labels | {"not_run": "not run"}).items() if cell[s]
+    ]
     return f"{cell['planned']:,}" + (f" ({', '.join(gaps)})" if gaps else "")
 
 

@@ -3,19 +3,15 @@
 import platform
 from collections.abc import Mapping
 from importlib import metadata
-from typing import Any
 
 import pyarrow as pa
 
 from earwitness.errors import refuse_if_any
 from earwitness.evidence import now
+from earwitness.report.results import Report, results
 from earwitness.rows import About
-from earwitness.scoring.cells import cells
+from earwitness.scoring.rules import Counting, Pooling, libraries
 from earwitness.study.schema import Study
-from earwitness.tables import FORMAT_VERSION
-from earwitness.text import standard
-
-Report = dict[str, Any]
 
 
 def summarise(
@@ -29,23 +25,22 @@ def summarise(
     if not len(scores):
         reasons = {f"{e['system']} on {e['corpus']}: {e['reason']}." for e in unsupported}
         refuse_if_any("No system can run on any clip. The study", sorted(reasons))
-    pooled = cells(scores)
-    return {
-        "format_version": FORMAT_VERSION,
+    counting = Counting(study.normalizer, study.merge_compounds, study.equivalents)
+    pooling = Pooling(study.slices, study.cluster_by, study.resamples, study.seed)
+    report = results(scores, counting, pooling)
+    earlier = [w for about in [*corpora.values(), *jobs.values()] for w in about["warnings"]]
+    return report | {
         "study": study.id,
-        "normalizer": {"name": "standard", "version": standard.VERSION},
-        "complete": not any(cell["interrupted"] or cell["not_run"] for cell in pooled),
-        "cells": pooled,
-        "comparisons": [],
+        "complete": not any(cell["interrupted"] or cell["not_run"] for cell in report["cells"]),
         "unsupported": unsupported,
-        "warnings": [w for about in [*corpora.values(), *jobs.values()] for w in about["warnings"]],
+        "warnings": earlier + report["warnings"],
         "provenance": {
             "created": now(),
             "software": {
                 "python": platform.python_version(),
-                **{name: metadata.version(name) for name in ("earwitness", "rapidfuzz", "regex")},
+                "earwitness": metadata.version("earwitness"),
+                **libraries(),
             },
-            "seed": study.seed,
             "modes": study.modes,
             "corpora": {name: _facts(about) for name, about in corpora.items()},
             "systems": {system: _facts(about) for (_, system), about in jobs.items()},

@@ -2,41 +2,83 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+import regex
 from tabulate import tabulate
 
+from earwitness.report import verdicts
 from earwitness.report.ranking import (
+    NOT_MEASURED,
     Ranking,
     coverage,
     heading,
+    primary_interval,
     rankings,
     shown,
     unsupported_lines,
 )
-from earwitness.report.summary import Report
+from earwitness.report.results import Report
+from earwitness.scoring.cells import Cell
 
 
 def summary_text(report: Report) -> str:
-    parts = [_ranking_text(ranking) for ranking in rankings(report["cells"])]
-    parts.append("Rankings give the order observed. No difference has been tested.")
-    parts += listed("Unsupported, so not planned", unsupported_lines(report["unsupported"]))
+    parts = [part for ranking in rankings(report) for part in _ranking_parts(ranking)]
+    normalizer = report["normalizer"]
+    compounds = ", split or joined compounds accepted" if normalizer["merge_compounds"] else ""
+    parts.append(f"Normaliser: {normalizer['name']} {normalizer['version']}{compounds}.")
+    parts += listed("Unsupported, so not planned", unsupported_lines(report.get("unsupported", ())))
     parts += listed("Warnings", report["warnings"])
-    if not report["complete"]:
+    if not report.get("complete", True):
         parts.append("INCOMPLETE: some tasks have not run. The same command takes them up again.")
-    return "\n\n".join(parts) + "\n"
+    return printable("\n\n".join(parts)) + "\n"
 
 
-def _ranking_text(ranking: Ranking) -> str:
+def _ranking_parts(ranking: Ranking) -> list[str]:
     rows = [
-        {
-            "#": ranking.rank(cell),
-            "System": cell["system"],
-            **{heading(metric): shown(cell, metric) for metric in ranking.metrics},
-            "Clips": coverage(cell),
-        }
+        {"#": str(ranking.rank(cell) or NOT_MEASURED), "System": cell["system"]}
+        | _primary(cell)
+        | {heading(metric): shown(cell, metric) for metric in ranking.metrics}
+        | ({} if ranking.setting else _counts(cell))
+        | {"Clips": coverage(cell)}
         for cell in ranking.cells
     ]
-    title = f"{ranking.language}: {ranking.setting}"
-    return "\n".join(filter(None, [title, ranking.caveat, table(rows, labels=2)]))
+    lines = [ranking.title, ranking.caveat, table(rows, labels=2)]
+    lines += [*verdicts.sentences(ranking), *verdicts.method(ranking)]
+    parts = ["\n".join(filter(None, lines))]
+    if ranking.secondary:
+        views = [
+            {"System": cell["system"]} | {heading(m): shown(cell, m) for m in ranking.secondary}
+            for cell in ranking.cells
+        ]
+        parts.append(table(views, labels=1))
+    if ranking.slices and ranking.primary:
+        slices = [
+            {"Slice": part.keys["slice"], "System": cell["system"]}
+            | _primary(cell)
+            | {"Clips": coverage(cell)}
+            for part in ranking.slices
+            for cell in part.cells
+        ]
+        said = [
+            f"{part.keys['slice']}: {s}"
+            for part in ranking.slices
+            for s in verdicts.sentences(part)
+        ]
+        parts.append("\n".join([table(slices, labels=2), *said]))
+    return parts
+
+
+def _primary(cell: Cell) -> dict[str, str]:
+    if not (name := cell["primary"]):
+        return {}
+    return {heading(name): shown(cell, name), "95% interval": primary_interval(cell)}
+
+
+def _counts(cell: Cell) -> dict[str, str]:
+    counts, by_word = cell["metrics"][cell["primary"]], cell["primary"] == "wer"
+    names = {"Sub": "substitutions", "Del": "deletions", "Ins": "insertions"}
+    names["Words" if by_word else "Characters"] = "reference_length"
+    mer = {"MER": shown(cell, "mer")} if by_word else {}
+    return mer | {title: f"{counts[name]:,}" for title, name in names.items()}
 
 
 def table(rows: Sequence[Mapping[str, str]], labels: int) -> str:
@@ -48,3 +90,8 @@ def table(rows: Sequence[Mapping[str, str]], labels: int) -> str:
 def listed(title: str, lines: Iterable[str]) -> list[str]:
     body = "".join(f"\n  - {line}" for line in lines)
     return [f"{title}:{body}"] if body else []
+
+
+def printable(text: str) -> str:
+    """A control character in someone's text must not steer the terminal."""
+    return regex.sub(r"[^\P{Cc}\n]", "\ufffd", text)

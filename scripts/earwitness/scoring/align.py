@@ -1,44 +1,44 @@
-"""Minimum-edit alignment at unit cost."""
+"""Minimum-edit alignment at unit cost. docs/scoring.md gives the tie-break.
 
-from collections import defaultdict
+Pass lists for words, and strings for characters.
+"""
+
 from collections.abc import Sequence
-from itertools import count
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-Operation = Literal["equal", "replace", "delete", "insert"]
-
-
-class Counts(NamedTuple):
-    hits: int
-    substitutions: int
-    deletions: int
-    insertions: int
+Tokens = Sequence[str]
+# From this length on, it pays to search outwards from the diagonal.
+_LONG = 2000
 
 
 class Step(NamedTuple):
-    operation: Operation
-    reference: Sequence[str]
-    hypothesis: Sequence[str]
+    operation: str  # equal, replace, delete or insert
+    reference: Tokens
+    hypothesis: Tokens
 
 
-def _numbered(reference: Sequence[str], hypothesis: Sequence[str]) -> tuple[list[int], list[int]]:
-    # rapidfuzz would compare words by their hashes, which can collide.
-    numbers: defaultdict[str, int] = defaultdict(count().__next__)
-    return [numbers[token] for token in reference], [numbers[token] for token in hypothesis]
+def _hint(reference: Tokens) -> int | None:
+    return len(reference) // 8 if len(reference) > _LONG else None
 
 
-def count_edits(reference: Sequence[str], hypothesis: Sequence[str]) -> Counts:
-    """Pass lists for words, and strings for characters."""
-    tags = [edit[0] for edit in Levenshtein.editops(*_numbered(reference, hypothesis)).as_list()]
-    substitutions, deletions = tags.count("replace"), tags.count("delete")
-    hits = len(reference) - substitutions - deletions
-    return Counts(hits, substitutions, deletions, tags.count("insert"))
+def distance(reference: Tokens, hypothesis: Tokens) -> int:
+    return Levenshtein.distance(reference, hypothesis, score_hint=_hint(reference))
 
 
-def align(reference: Sequence[str], hypothesis: Sequence[str]) -> list[Step]:
-    return [
-        Step(tag, reference[i:j], hypothesis[k:m])  # type: ignore[arg-type]
-        for tag, i, j, k, m in Levenshtein.opcodes(*_numbered(reference, hypothesis)).as_list()
-    ]
+def count_edits(reference: Tokens, hypothesis: Tokens) -> tuple[int, int, int, int]:
+    """Hits, substitutions, deletions and insertions."""
+    if reference == hypothesis:
+        return len(reference), 0, 0, 0
+    edits = Levenshtein.editops(reference, hypothesis, score_hint=_hint(reference)).as_list()
+    substitutions = [edit[0] for edit in edits].count("replace")
+    # The two lengths give the difference of deletions and insertions, and the edits their sum.
+    deletions = (len(edits) - substitutions + len(reference) - len(hypothesis)) // 2
+    insertions = len(edits) - substitutions - deletions
+    return len(reference) - substitutions - deletions, substitutions, deletions, insertions
+
+
+def align(reference: Tokens, hypothesis: Tokens) -> list[Step]:
+    codes = Levenshtein.opcodes(reference, hypothesis, score_hint=_hint(reference)).as_list()
+    return [Step(tag, reference[i:j], hypothesis[k:m]) for tag, i, j, k, m in codes]

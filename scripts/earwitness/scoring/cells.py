@@ -1,18 +1,33 @@
-"""Cells: the tasks that may be pooled with each other, and their metrics."""
+"""Cells: the tasks that may be pooled with each other, their metrics and their comparisons."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from earwitness import languages
+from earwitness.errors import InputError, suggestion
 from earwitness.rows import STATES
-from earwitness.scoring.metrics import measure, metric_name
+from earwitness.scoring.comparisons import Comparison, compare, decide
+from earwitness.scoring.metrics import RATES, latency, metric_name
+from earwitness.scoring.panel import Panel, labels_of
+from earwitness.scoring.rules import Pooling
 from earwitness.scoring.tasks import CELL_KEYS
 
 Cell = dict[str, Any]
+MAX_SLICE_VALUES = 200
+_TEXTS = {"reference", "hypothesis", "reference_scored", "hypothesis_scored"}
+
+
+@dataclass
+class Pooled:
+    cells: list[Cell] = field(default_factory=list)
+    comparisons: list[Comparison] = field(default_factory=list)
 
 
 def groups(scores: pa.Table, keys: Sequence[str]) -> Iterator[tuple[dict[str, Any], pa.Table]]:
@@ -22,22 +37,78 @@ def groups(scores: pa.Table, keys: Sequence[str]) -> Iterator[tuple[dict[str, An
     members = [rows.values for rows in grouped["row_list"]]
     pairs = zip(grouped.select(keys).to_pylist(), members, strict=True)
     for values, rows in sorted(pairs, key=lambda pair: pair[1][0].as_py()):
-        yield values, scores.take(rows)
+        yield values, scores.take(rows) if len(rows) < len(scores) else scores
 
 
-def cells(scores: pa.Table) -> list[Cell]:
-    return [_cell(keys, rows) for keys, rows in groups(scores, CELL_KEYS)]
+def rival_keys(scores: pa.Table) -> list[str]:
+    """The keys that cells share if their systems can be compared."""
+    return [key for key in CELL_KEYS if key != "system" and key in scores.column_names]
 
 
-def _cell(keys: dict[str, Any], rows: pa.Table) -> Cell:
+def pool(scores: pa.Table, pooling: Pooling) -> Pooled:
+    scores = scores.select([name for name in scores.column_names if name not in _TEXTS])
+    _check_columns(scores, pooling)
+    pooled = Pooled()
+    for keys, rows in groups(scores, rival_keys(scores)):
+        _add(pooled, keys | {"slice": None}, rows, pooling)
+        for name in dict.fromkeys(pooling.slices):
+            labels = labels_of(rows, name).fill_null("")
+            for value in (
+                sorted(labels.unique().to_pylist())
+                if pc.any(pc.not_equal(labels, "")).as_py()
+                else ()
+            ):
+                part = rows.filter(pc.equal(labels, value))
+                _add(pooled, keys | {"slice": f"{name}={value}"}, part, pooling)
+    decide(pooled.comparisons)
+    return pooled
+
+
+def _check_columns(scores: pa.Table, pooling: Pooling) -> None:
+    for name in pooling.columns:
+        values = pc.count_distinct(labels_of(scores, name)).as_py()
+        if not values:
+            kept = scores["columns"].combine_chunks().keys.unique().to_pylist()
+            hint = suggestion(name, kept) if kept else "Add it beside the references."
+            raise InputError(f"No clip has a value in a column `{name}`. {hint}")
+        if name in pooling.slices and values > MAX_SLICE_VALUES:
+            raise InputError(
+                f"The column `{name}` has {values:,} values, and a slice can have "
+                f"{MAX_SLICE_VALUES}. Group them in another column."
+            )
+
+
+def _add(pooled: Pooled, keys: dict[str, Any], rows: pa.Table, pooling: Pooling) -> None:
+    systems = {found["system"]: own for found, own in groups(rows, ["system"])}
+    panel = Panel(rows, systems, pooling)
+    primary, kind = languages.describe(keys["language"]).primary_metric, keys.get("reference_kind")
+    for system, own in systems.items():
+        pooled.cells.append(_cell(keys, system, own, panel, primary))
+    for name in sorted(RATES, key=lambda name: name != primary):
+        for pair in combinations(systems, 2) if RATES[name].better else ():
+            if comparison := compare(panel, name, pair, is_slice=keys["slice"] is not None):
+                pooled.comparisons.append(keys | {"metric": metric_name(name, kind)} | comparison)
+
+
+def _cell(keys: dict[str, Any], system: str, rows: pa.Table, panel: Panel, primary: str) -> Cell:
+    kind, metrics, described = keys.get("reference_kind"), {}, None
+    for name, rate in RATES.items():
+        if (series := (system, name)) in panel.terms:
+            mask = panel.measured(series)
+            resampling = panel.resampling(mask)
+            metrics[metric_name(name, kind)] = rate.metric(
+                rows, panel.estimate(series, mask, resampling)
+            )
+            described = described or resampling.described()
+    if seconds := latency(rows):
+        metrics["latency_s"] = seconds
     states = Counter(rows["state"].to_pylist())
-    kind = keys["reference_kind"]
-    primary = metric_name(languages.describe(keys["language"]).primary_metric, kind)
     return {
         **keys,
-        "slice": None,
+        "system": system,
         "planned": len(rows),
         **{state: states[state] for state in STATES},
-        "primary": None if kind == "none" else primary,
-        "metrics": measure(rows, kind),
+        "primary": None if kind == "none" else metric_name(primary, kind),
+        "metrics": metrics,
+        "resampling": described,
     }

@@ -1,4 +1,4 @@
-"""Metrics. A rate is two columns of the scores, each summed before they are divided."""
+"""Metrics. A rate is columns of the scores, each summed before they are divided."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,76 +6,110 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
-from earwitness.scoring.tasks import COUNTS
+from earwitness.scoring.bootstrap import Estimate, Values, Z, wilson
+from earwitness.scoring.counts import COUNTS
+from earwitness.scoring.views import SECONDARY
 
 Metric = dict[str, Any]
-Values = NDArray[np.float64]
+# Stands for a column of ones.
+ROWS = "rows"
 
 
 @dataclass(frozen=True)
 class Rate:
     numerator: str
-    # None counts rows.
-    denominator: str | None
+    denominator: tuple[str, ...]
     # The sums to show beside the value, by the name to show them under.
-    counts: Mapping[str, str | None]
+    counts: Mapping[str, str]
+    # -1 if lower is better. 0 if systems are not compared on it.
+    better: int = -1
+    # A share cannot pass 1. An error rate can, through insertions.
+    share: bool = False
 
-    def measure(self, rows: pa.Table) -> Metric | None:
-        measured = ~np.isnan(column(rows, self.numerator))
-        if not measured.any():
+    def terms(self, rows: pa.Table) -> tuple[Values, Values] | None:
+        """Each row's numerator and denominator, NaN where it was not measured."""
+        if self.numerator not in rows.column_names or rows[self.numerator].null_count == len(rows):
             return None
+        return column(rows, self.numerator), np.sum([column(rows, n) for n in self.denominator], 0)
 
-        def total(name: str | None) -> float:
+    def metric(self, rows: pa.Table, estimate: Estimate | None) -> Metric:
+        measured = ~np.isnan(column(rows, self.numerator))
+
+        def total(name: str) -> float:
             exact = float(column(rows, name)[measured].sum())
-            return exact if name and pa.types.is_floating(rows[name].type) else int(exact)
+            return exact if name != ROWS and pa.types.is_floating(rows[name].type) else int(exact)
 
-        below = total(self.denominator)
-        value = total(self.numerator) / below if below else None
-        return {"value": value, "interval": None} | {k: total(v) for k, v in self.counts.items()}
+        above, below = total(self.numerator), sum(map(total, self.denominator))
+        interval = None
+        if estimate:
+            low, high = estimate.rate_interval()
+            # A bootstrap of no errors finds none, and would claim certainty.
+            if isinstance(above, int) and above <= below:
+                floor = wilson(above, below)
+                low, high = min(low, floor[0]), max(high, floor[1])
+            interval = [low, min(high, 1.0) if self.share else high]
+        counts = {name: total(source) for name, source in self.counts.items()}
+        return {"value": above / below if below else None, "interval": interval} | counts
 
 
-def column(rows: pa.Table, name: str | None) -> Values:
+def column(rows: pa.Table, name: str) -> Values:
     """A column as floats, with NaN for what was not measured."""
-    if name is None:
+    if name == ROWS:
         return np.ones(len(rows))
     return np.asarray(rows[name].cast(pa.float64()).to_numpy(), dtype=np.float64)
 
 
-def _error_rate(unit: str) -> Rate:
-    counts = {name: f"{unit}_{name}" for name in COUNTS}
-    return Rate(f"{unit}_errors", f"{unit}_reference_length", counts)
+def _error_rate(prefix: str, counts: tuple[str, ...]) -> Rate:
+    shown = {name: f"{prefix}_{name}" for name in counts}
+    return Rate(f"{prefix}_errors", (f"{prefix}_reference_length",), shown)
 
 
+def _share(name: str, count: str, better: int) -> Rate:
+    return Rate(name, (ROWS,), {count: name, "total": ROWS}, better, share=True)
+
+
+_WER = _error_rate("word", COUNTS)
 RATES = {
-    "wer": _error_rate("word"),
-    "cer": _error_rate("char"),
-    "language_accuracy": Rate(
-        "language_correct", None, {"hits": "language_correct", "total": None}
-    ),
-    "false_speech": Rate("false_speech", None, {"clips": "false_speech", "total": None}),
+    "wer": _WER,
+    "cer": _error_rate("char", COUNTS),
+    "mer": Rate("word_errors", ("word_errors", "word_hits"), _WER.counts, share=True),
+    **{name: _error_rate(name, COUNTS[-2:]) for name in SECONDARY},
+    "language_accuracy": _share("language_correct", "hits", better=1),
+    "false_speech": _share("false_speech", "clips", better=-1),
+    # Receipts come from different days and machines, so a verdict would claim too much.
     "real_time_factor": Rate(
-        "latency_s", "duration_s", {"processing_s": "latency_s", "audio_s": "duration_s"}
+        "latency_s",
+        ("duration_s",),
+        {"processing_s": "latency_s", "audio_s": "duration_s"},
+        better=0,
     ),
 }
 # Another recogniser's output is no ground truth, so distance from it is not called error.
-_DISAGREEMENT = {"wer": "word_disagreement", "cer": "char_disagreement"}
+_DISAGREEMENT = {
+    "wer": "word_disagreement",
+    "cer": "char_disagreement",
+    "mer": "match_disagreement",
+    "mixed_error_rate": "mixed_disagreement",
+}
 
 
 def metric_name(name: str, reference_kind: str | None) -> str:
-    return _DISAGREEMENT.get(name, name) if reference_kind == "provider" else name
+    for error, disagreement in _DISAGREEMENT.items() if reference_kind == "provider" else ():
+        if name.startswith(error):
+            return disagreement + name.removeprefix(error)
+    return name
 
 
-def measure(rows: pa.Table, reference_kind: str | None) -> dict[str, Metric]:
-    metrics = {metric_name(name, reference_kind): r.measure(rows) for name, r in RATES.items()}
-    metrics["latency_s"] = _latency(column(rows, "latency_s"))
-    return {name: metric for name, metric in metrics.items() if metric}
-
-
-def _latency(seconds: Values) -> Metric | None:
-    seconds = seconds[~np.isnan(seconds)]
-    if not len(seconds):
+def latency(rows: pa.Table) -> Metric | None:
+    if "latency_s" not in rows.column_names:
+        return None
+    seconds = column(rows, "latency_s")
+    seconds = np.sort(seconds[~np.isnan(seconds)])
+    if not (total := len(seconds)):
         return None
     median, p95 = map(float, np.percentile(seconds, [50, 95]))
-    return {"value": median, "interval": None, "p95": p95, "total": len(seconds)}
+    # The ranks between which a median lies. Under six values, not even the extremes will do.
+    rank = max(0, int((total - Z * total**0.5) / 2) - 1)
+    interval = [float(seconds[rank]), float(seconds[-1 - rank])] if total > 5 else None
+    return {"value": median, "interval": interval, "p95": p95, "total": total}

@@ -1,14 +1,15 @@
 """scores.parquet: a row for every planned task."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 import pyarrow as pa
 
 from earwitness import languages
 from earwitness.rows import Clip, Outcome
-from earwitness.scoring.align import Counts, count_edits
+from earwitness.scoring import counts
+from earwitness.scoring.rules import Counting
 from earwitness.text.standard import standard
 
 CELL_KEYS = (
@@ -21,8 +22,8 @@ CELL_KEYS = (
     "condition",
     "delivery",
 )
-COUNTS = (*Counts._fields, "errors", "reference_length")
-SCHEMA = pa.schema(
+COLUMNS = pa.map_(pa.string(), pa.string())
+_FACTS = pa.schema(
     {
         **dict.fromkeys(CELL_KEYS, pa.string()),
         "clip": pa.string(),
@@ -30,11 +31,12 @@ SCHEMA = pa.schema(
         "state": pa.string(),
         "error": pa.string(),
         "speaker": pa.string(),
+        "channel": pa.string(),
+        "columns": COLUMNS,
         "speech_expected": pa.bool_(),
         "duration_s": pa.float64(),
         "reference": pa.string(),
         "hypothesis": pa.string(),
-        **{f"{unit}_{name}": pa.int64() for unit in ("word", "char") for name in COUNTS},
         "detected_language": pa.string(),
         "language_correct": pa.bool_(),
         "false_speech": pa.bool_(),
@@ -47,42 +49,54 @@ SCHEMA = pa.schema(
         "receipt_sha256": pa.string(),
     }
 )
+_SCORED = ("completed", "failed")
 
 
-def score_tasks(system: str, clips: Sequence[Clip], outcomes: Sequence[Outcome]) -> pa.Table:
+def score_tasks(
+    system: str, clips: Sequence[Clip], outcomes: Sequence[Outcome], counting: Counting
+) -> pa.Table:
     by_id = {clip.id: clip for clip in clips}
-    normalizer = cache(standard)
+    tasks = [(by_id[outcome.clip], outcome) for outcome in outcomes]
     detects = any(outcome.detected_language for outcome in outcomes)
-    rows = []
-    for outcome in outcomes:
-        clip = by_id[outcome.clip]
-        row = _facts(system, clip, outcome)
-        rows.append(row)
-        if outcome.state not in ("completed", "failed"):
-            continue
-        normalize = normalizer(clip.language)
-        hypothesis = normalize(outcome.text or "")
-        if clip.reference is not None:
-            reference = normalize(clip.reference)
-            row |= _counts("word", count_edits(reference.split(), hypothesis.split()))
-            row |= _counts("char", count_edits(reference, hypothesis))
-        if not clip.speech_expected:
-            row["false_speech"] = bool(hypothesis) if outcome.state == "completed" else None
-        # No answer is a wrong answer, unless the system never names a language.
-        elif detects and outcome.mode == "auto" and clip.language != languages.UNKNOWN:
-            detected = languages.base(outcome.detected_language or "")
-            row["language_correct"] = detected == languages.base(clip.language)
-    return pa.Table.from_pylist(rows, SCHEMA)
+    facts = pa.Table.from_pylist([_facts(system, *task, detects) for task in tasks], _FACTS)
+
+    by_language = defaultdict(list)
+    for index, (clip, outcome) in enumerate(tasks):
+        if clip.reference is not None and outcome.state in _SCORED:
+            by_language[clip.language].append(index)
+    parts, places = [counts.SCHEMA.empty_table()], dict[int, int]()
+    for language, indices in by_language.items():
+        own = [tasks[index] for index in indices]
+        references = [clip.reference or "" for clip, _ in own]
+        scorer = counts.Scorer(references, [clip.choices for clip, _ in own], language, counting)
+        parts.append(scorer.count([outcome.text or "" for _, outcome in own]))
+        places |= {index: place for place, index in enumerate(indices, len(places))}
+    # Taking a null index gives a row of nulls.
+    counted = pa.concat_tables(parts).take(pa.array(map(places.get, range(len(tasks))), pa.int64()))
+    return pa.table([*facts.columns, *counted.columns], [*_FACTS.names, *counts.SCHEMA.names])
 
 
-def _facts(system: str, clip: Clip, outcome: Outcome) -> dict[str, Any]:
+def _facts(system: str, clip: Clip, outcome: Outcome, detects: bool) -> dict[str, Any]:
     facts = {"system": system, "condition": "clean", "delivery": "batch", "repeat": 0}
     for source in (clip, outcome):
-        facts |= {name: getattr(source, name) for name in SCHEMA.names if hasattr(source, name)}
-    return facts | {"hypothesis": outcome.text}
+        facts |= {name: getattr(source, name) for name in _FACTS.names if hasattr(source, name)}
+    facts["hypothesis"] = outcome.text
+    # Clips that are cut from one channel of one recording have much in common.
+    is_part = clip.start_s is not None or clip.end_s is not None
+    facts["channel"] = f"{clip.source_sha256[:12]}#{clip.channel or 0}" if is_part else None
+    if not clip.speech_expected:
+        if outcome.state == "completed":
+            facts["false_speech"] = bool(_words(outcome.text or ""))
+    # No answer is a wrong answer, unless the system never names a language.
+    elif (
+        detects
+        and outcome.mode == "auto"
+        and outcome.state in _SCORED
+        and clip.language != languages.UNKNOWN
+    ):
+        detected = languages.base(outcome.detected_language or "")
+        facts["language_correct"] = detected == languages.base(clip.language)
+    return facts
 
 
-def _counts(unit: str, counts: Counts) -> dict[str, int]:
-    errors = counts.substitutions + counts.deletions + counts.insertions
-    values = (*counts, errors, sum(counts) - counts.insertions)
-    return {f"{unit}_{name}": value for name, value in zip(COUNTS, values, strict=True)}
+_words = standard(languages.UNKNOWN)

@@ -75,7 +75,7 @@ def _explain(error: ErrorDetails) -> str:
             valid = re.findall(r"'([^']*)'", context["expected"])
             return f"`{given}` is not allowed. {suggestion(str(given), valid)}"
         case "too_short":
-            return "this needs at least one entry."
+            return f"this needs at least {context['min_length']}, in brackets: [one, other]."
         case "dict_type" | "model_type":
             return "this needs `key: value` pairs, indented below it or in braces."
         case "string_type" | "path_type" if isinstance(given, dict):

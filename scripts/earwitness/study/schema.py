@@ -16,6 +16,8 @@ from pydantic import (
 
 from earwitness import languages
 from earwitness.errors import suggestion
+from earwitness.formats.columns import column_name
+from earwitness.rows import NormalizerName
 from earwitness.study.document import Unquoted, typed
 
 
@@ -50,6 +52,7 @@ def _distinct(values: list[Any]) -> list[Any]:
 
 OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 Name = Annotated[str, AfterValidator(_name)]
+Column = Annotated[str, AfterValidator(column_name)]
 LanguageTag = Annotated[str, AfterValidator(languages.canonical)]
 LanguageTags = Annotated[list[LanguageTag], OneOrMore, Field(min_length=1)]
 StudyPath = Annotated[Path, AfterValidator(_beside_study)]
@@ -93,6 +96,14 @@ class Study(Settings, frozen=True):
     ] = ["explicit"]
     budget: Budget = Budget()
     evidence: StudyPath = Field(default_factory=lambda: Path("evidence").absolute())
+    normalizer: NormalizerName = "standard"
+    merge_compounds: bool = False
+    equivalents: list[Annotated[list[str], Field(min_length=2)]] = Field(default_factory=list)
+    slices: Annotated[list[Column], OneOrMore, AfterValidator(_distinct)] = Field(
+        default_factory=list
+    )
+    cluster_by: Column | None = None
+    resamples: Annotated[int, Field(ge=1000, le=1_000_000)] = 10_000
     seed: Annotated[int, Field(ge=0)] = 1
 
     @model_validator(mode="after")

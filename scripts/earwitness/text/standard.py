@@ -10,11 +10,10 @@ from collections.abc import Callable
 import regex
 
 from earwitness import languages
+from earwitness.text.tokens import word_by_word
 
 VERSION = 1
 
-_TAG = regex.compile(r"[\[［][^\[\]［］]*[\]］]|<[^\s<>]+(?: [\w-]+){0,2}>")
-_TERMINAL_COLOUR = regex.compile(r"\x1b\[[\d;]*m")
 _APOSTROPHES = str.maketrans(dict.fromkeys("’‘‛ʼʻʽʹ′`´＇׳", "'"))
 # NFKC would turn 2½ into 21⁄2 and 10² into 102, and spell out signs that nobody says.
 _VULGAR_FRACTION = regex.compile(r"\p{Decomposition_Type=Fraction}")
@@ -63,14 +62,14 @@ _SPLIT_AM = regex.compile("([\u0e4d\u0ecd])([\u0e48-\u0e4b\u0ec8-\u0ecb]?)([\u0e
 _INSIDE_WORDS = regex.compile(r"[\u055b\u055c\u055e\u055f]|(?<=\p{Hebrew})[\"״”](?=\p{Hebrew})")
 _CASED = r"[\p{Ll}\p{Lu}]"
 _INITIALS = regex.compile(rf"(?<![\w.']){_CASED}(?:\.{_CASED})+(?!\w)")
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー〆]"
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー〆]"
 _LETTER = r"[\p{L}\p{M}\p{N}\ufffd\p{Co}]"
 _SPOKEN_SIGN = r"[\p{Sc}%‰&@#°+=×÷±§]"
-_JOINER = rf"(?<!{_UNSPACED})'(?!{_UNSPACED})|(?<=\d)[.,:/^\u066b\u066c](?=\d)"
+_JOINER = rf"(?<!{UNSPACED})'(?!{UNSPACED})|(?<=\d)[.,:/^\u066b\u066c](?=\d)"
 _NUMBER_PREFIX = r"(?:(?<![\w.\-%'])(?:-\.?|\.)(?=\d))?"
 # Where an apostrophe at a word's edge is a letter, not a quotation mark.
 _EDGES = {"haw": (r"(?:'(?=[aeiouāēīōū]))?", ""), "uz": ("", r"(?:(?<=[og])')?")}
-_SPACE_IN_UNSPACED = regex.compile(rf"(?<={_UNSPACED}) | (?={_UNSPACED})")
+_SPACE_IN_UNSPACED = regex.compile(rf"(?<={UNSPACED}) | (?={UNSPACED})")
 
 
 def standard(language: str) -> Callable[[str], str]:
@@ -94,34 +93,18 @@ def standard(language: str) -> Callable[[str], str]:
         token = _INITIALS.sub(lambda m: m[0].replace(".", ""), token)
         return " ".join(word.findall(token))
 
-    # Speech repeats its words, so each distinct one is worked out once.
-    tokens = _Memo(normalize_token)
+    words = word_by_word(normalize_token)
 
     def normalize(text: str) -> str:
-        text = " ".join(filter(None, map(tokens.__getitem__, drop_tags(text).split())))
-        return text if text.isascii() else _SPACE_IN_UNSPACED.sub("", text)
+        return close_up(words(text))
 
     return normalize
 
 
-def drop_tags(text: str) -> str:
-    """Remove notes such as [music] and <unk>."""
-    if "\x1b" in text:
-        text = _TERMINAL_COLOUR.sub("", text)
-    found = 1
-    while found and ("[" in text or "<" in text or "［" in text):
-        text, found = _TAG.subn(" ", text)
-    return text
+def close_up(text: str) -> str:
+    """Remove the spaces beside scripts that are written without them."""
+    return text if text.isascii() else _SPACE_IN_UNSPACED.sub("", text)
 
 
 def _composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
-
-
-class _Memo(dict[str, str]):
-    def __init__(self, function: Callable[[str], str]) -> None:
-        self.function = function
-
-    def __missing__(self, key: str) -> str:
-        value = self[key] = self.function(key)
-        return value

@@ -1,19 +1,15 @@
-"""Corpora that are only a folder: audio with .txt beside it, or a LibriSpeech tree."""
+"""Corpora that are only a folder: audio with transcripts beside it, or a LibriSpeech tree."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from earwitness.corpus.source import Listing
 from earwitness.errors import InputError, counted, some
+from earwitness.formats.media import MEDIA_SUFFIXES
 from earwitness.formats.plain import keyed_lines
 from earwitness.formats.table import Table, assembled
+from earwitness.transcripts.read import DOCUMENT_SUFFIXES
 from earwitness.watch import Watch
-
-# Only for telling audio from its neighbours in a folder. A manifest may name any file.
-_MEDIA = """3gp aac ac3 aif aifc aiff al amr ape au avi awb caf flac flv g722 gsm m4a m4b m4v mka
-    mkv mov mp2 mp3 mp4 mpeg mpg mts oga ogg ogv opus rf64 sln snd sph spx ts ul voc w64 wav wave
-    webm wma wmv wv"""
-MEDIA_SUFFIXES = {f".{name}" for name in _MEDIA.split()}
 
 
 def read_audio_folder(folder: Path, found: Sequence[Path], listing: Listing) -> Table:
@@ -23,7 +19,12 @@ def read_audio_folder(folder: Path, found: Sequence[Path], listing: Listing) -> 
         raise InputError(
             f"{folder} holds no audio files. Set `path` to a folder that does, or to a manifest."
         )
-    texts = {_bare(name): name for name in names if name.suffix.lower() == ".txt"}
+    texts = {
+        _bare(name): name
+        for suffix in reversed(DOCUMENT_SUFFIXES)
+        for name in names
+        if name.suffix.lower() == suffix
+    }
     rows = []
     for name in audio:
         # Both call.txt and call.wav.txt are in use.

@@ -13,10 +13,11 @@ from earwitness import languages
 from earwitness.corpus.source import Candidate, Listing, split_name
 from earwitness.errors import InputError
 from earwitness.formats import cells, columns
-from earwitness.formats.plain import read_text
 from earwitness.formats.segments import Segment, cell, clean_id, default_ids, segment_of
 from earwitness.formats.table import Table
-from earwitness.rows import ReferenceKind, TimingKind
+from earwitness.rows import Choices, ReferenceKind, TimingKind
+from earwitness.transcripts.read import DOCUMENT_SUFFIXES, read_document
+from earwitness.transcripts.saved import Reading
 from earwitness.watch import Watch
 
 _LICENCE = ("licence", "license")
@@ -44,6 +45,7 @@ class Manifest:
     table: Table
     roots: Sequence[Path]
     defaults: Defaults
+    reading: Reading
     watch: Watch
 
     def add_to(self, listing: Listing) -> None:
@@ -75,11 +77,6 @@ class Manifest:
                 f"the references are read from `{texts[0]}`, not `{texts[1]}`. "
                 f"If that is wrong, rename `{texts[0]}`."
             )
-        if not table.present(columns.REFERENCE + columns.TEXT_FILE):
-            yield (
-                f"none of its columns ({', '.join(table.columns)}) holds references. "
-                "If one should, call it `text`."
-            )
         if table.present(columns.START) and not table.present([*columns.END, "duration"]):
             yield "it gives starts but no `end` or `duration`, so each clip runs to its file's end."
 
@@ -94,13 +91,15 @@ class Manifest:
                 "on the corpus or in a column."
             )
         kinds = partial(cells.choice, valid=typing.get_args(ReferenceKind))
+        reference, choices = self._reference(index)
         return Candidate(
             id=cell(table, index, table.present(columns.ID)[:1], clean_id) or "",
             origin=table.place(index),
             audio=self._find(segment.file),
             language=cell(table, index, columns.LANGUAGE, languages.canonical) or defaults.language,
             split=cell(table, index, ["split"], split_name) or defaults.split,
-            reference=self._reference(index),
+            reference=reference,
+            choices=choices,
             reference_kind=cell(table, index, ["reference_kind"], kinds) or defaults.reference_kind,
             speaker=cell(table, index, columns.SPEAKER, clean_id),
             speech_expected=cell(table, index, ["speech_expected"], cells.truth) is not False,
@@ -118,15 +117,24 @@ class Manifest:
             },
         )
 
-    def _reference(self, index: int) -> str | None:
-        text = next(
-            (self.table.columns[n][index] for n in self.table.present(columns.REFERENCE)), None
+    def _reference(self, index: int) -> tuple[str | None, Choices | None]:
+        text = (
+            self.table.column(columns.REFERENCE)[index]
+            if self.table.present(columns.REFERENCE)
+            else None
         )
         file = None if text else cell(self.table, index, columns.TEXT_FILE, str)
         # Nobody says a lone file name, so under any heading it names the transcript.
-        if text and text.lower().endswith(".txt") and (" " not in text or self._located(text)):
+        if (
+            text
+            and text.lower().endswith(DOCUMENT_SUFFIXES)
+            and (" " not in text or self._located(text))
+        ):
             file = text
-        return read_text(self.watch(self._find(file))).strip() if file else text
+        if not file:
+            return text, None
+        document = read_document(self.watch(self._find(file)), self.reading)
+        return document.text, document.choices
 
     def _located(self, written: str) -> Path | None:
         # A manifest may have been made on Windows, or name its accents in macOS's way.

@@ -1,5 +1,6 @@
 """`source: local`: recognise the layout at a path."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -7,14 +8,18 @@ from pydantic import AfterValidator
 
 from earwitness import files, languages
 from earwitness.corpus.source import Listing, Source, split_name
-from earwitness.errors import InputError, some
+from earwitness.errors import InputError, counted, some
 from earwitness.formats import columns
 from earwitness.formats.read import TABLE_READERS, read_table
+from earwitness.formats.segments import Segment
 from earwitness.formats.table import Table
 from earwitness.rows import ReferenceKind, TimingKind
 from earwitness.sources.local import folders, kaldi
 from earwitness.sources.local.manifest import Defaults, Manifest
 from earwitness.study.schema import ExistingPath, LanguageTag
+from earwitness.transcripts.matching import match
+from earwitness.transcripts.read import read_transcripts
+from earwitness.transcripts.saved import Reading, Transcripts
 from earwitness.watch import Watch
 
 _MANIFEST_STEMS = {"metadata", "manifest", "validated", "train", "dev", "test"}
@@ -23,6 +28,10 @@ _MANIFEST_STEMS = {"metadata", "manifest", "validated", "train", "dev", "test"}
 class Local(Source, frozen=True):
     path: ExistingPath
     audio_root: ExistingPath | None = None
+    references: ExistingPath | None = None
+    alternatives: ExistingPath | None = None
+    format: str | None = None
+    tier: str | None = None
     language: LanguageTag = languages.UNKNOWN
     split: Annotated[str, AfterValidator(split_name)] = "development"
     reference_kind: ReferenceKind = "human"
@@ -36,7 +45,18 @@ class Local(Source, frozen=True):
             self.language, self.split, self.reference_kind, self.timing_kind, self.licence
         )
         roots = [self.audio_root, *roots] if self.audio_root else roots
-        Manifest(table, roots, defaults, watch).add_to(listing)
+        alternatives = watch.tree(self.alternatives) if self.alternatives else None
+        reading = Reading(True, self.format, tier=self.tier, alternatives=alternatives)
+        Manifest(table, roots, defaults, reading, watch).add_to(listing)
+        if self.references and listing.candidates:
+            _attach(read_transcripts(watch.tree(self.references), reading), listing)
+        elif not table.present(columns.REFERENCE + columns.TEXT_FILE):
+            listing.warnings.append(
+                f"none of its columns ({', '.join(table.columns)}) holds references. "
+                "If one should, call it `text`."
+            )
+        if alternatives and not any(clip.choices for clip in listing.candidates):
+            listing.problems.append("`alternatives` fits no reference. It goes with .nlp files.")
         return listing
 
     def _table(self, watch: Watch, listing: Listing) -> tuple[Table, list[Path]]:
@@ -55,6 +75,30 @@ class Local(Source, frozen=True):
             path = watch(manifest)
         table = read_table(path, columns.AUDIO)
         return table, [path.parent, path.parent / "clips"]
+
+
+def _attach(references: Transcripts, listing: Listing) -> None:
+    clips = listing.candidates
+    targets = [(c.id, Segment(str(c.audio), c.start_s, c.end_s, c.channel)) for c in clips]
+    found, unknown = match(references, targets)
+    listing.candidates = [
+        replace(
+            clip, reference=saved.text, choices=saved.choices, speaker=clip.speaker or saved.speaker
+        )
+        if saved
+        else clip
+        for clip, saved in zip(clips, found, strict=True)
+    ]
+    listing.warnings += references.warnings
+    if unknown:
+        listing.warnings.append(
+            f"{counted(len(unknown), 'reference')} ({some(unknown, 3)}) match no clip."
+        )
+    if any(entry.ignored for entry in references.entries):
+        listing.warnings.append(
+            "its references mark segments to ignore, but systems hear whole clips. "
+            "Cut those segments out with `start` and `end`."
+        )
 
 
 def _manifest_in(folder: Path, found: list[Path]) -> Path | None:

@@ -1,13 +1,22 @@
 """Which saved transcript belongs to which clip."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from earwitness.errors import InputError, some
-from earwitness.formats.segments import Segment, clean_id
-from earwitness.formats.transcripts import Saved
+from earwitness.formats.segments import Segment, clean_id, stem_of
+from earwitness.transcripts.saved import (
+    Saved,
+    Transcripts,
+    channel_letter,
+    in_time_order,
+    merged,
+    midpoint,
+)
 
 # A clip's id, and its audio.
 Target = tuple[str, Segment]
@@ -15,10 +24,21 @@ Target = tuple[str, Segment]
 _SAME_TIME_S = 0.011
 
 
-def match(path: Path, saved: Sequence[Saved], clips: Sequence[Target]) -> list[Saved | None]:
-    """Each clip's transcript. Rows that name audio go by that, and others by their name."""
-    by_audio = any(entry.segment for entry in saved)
-    found = _by_audio(saved, clips) if by_audio else _by_name(path, saved, clips)
+def match(
+    transcripts: Transcripts, clips: Sequence[Target]
+) -> tuple[list[Saved | None], list[str]]:
+    """Each clip's transcript, and the ids of those that belong to no clip."""
+    path, saved = transcripts.path, transcripts.entries
+    if transcripts.named_by == "row":
+        raise InputError(
+            f"{transcripts} does not say which clip each row is for. Add an `id` or `audio` column, "
+            "or set `format` to kaldi if each line starts with an id."
+        )
+    segments = [segment for _, segment in clips]
+    if _goes_by_time(saved, clips):
+        return _by_time(saved, segments)
+    audio = transcripts.named_by == "audio"
+    found = by_audio(saved, segments) if audio else _by_name(path, saved, clips)
     uses = Counter(entry.id for entry in found if entry)
     if shared := [name for name, count in uses.items() if count > 1]:
         raise InputError(
@@ -31,7 +51,50 @@ def match(path: Path, saved: Sequence[Saved], clips: Sequence[Target]) -> list[S
             f"{some([entry.id for entry in saved], 2) or 'nothing'}; the clips' look like "
             f"{some([name for name, _ in clips], 2)}."
         )
-    return found
+    return found, sorted({entry.id for entry in saved} - uses.keys())
+
+
+def _goes_by_time(saved: Sequence[Saved], clips: Sequence[Target]) -> bool:
+    """Timed transcripts of whole recordings can serve clips that are cut in any way."""
+    if not all(
+        e.words is not None or e.cues is not None or (e.span and not e.segment) for e in saved
+    ):
+        return False
+    recordings = {entry.recording or entry.id for entry in saved}
+    return any(stem_of(segment.file) in recordings for _, segment in clips)
+
+
+def _by_time(
+    saved: Sequence[Saved], clips: Sequence[Segment]
+) -> tuple[list[Saved | None], list[str]]:
+    recordings = defaultdict(list)
+    for entry in in_time_order(saved):
+        recordings[entry.recording or entry.id].append(entry)
+
+    def find(clip: Segment) -> Saved | None:
+        entries = recordings.get(stem_of(clip.file), [])
+        if clip.channel is not None:
+            entries = [e for e in entries if e.channel in (None, channel_letter(clip.channel))]
+        start, end = clip.start_s or 0, clip.end_s or math.inf
+        if not entries or (
+            len(entries) == 1 and not entries[0].span and (start, end) == (0, math.inf)
+        ):
+            return entries[0] if entries else None
+        if all(entry.span for entry in entries):
+            inside = [e for e in entries if e.span and start <= sum(e.span) / 2 < end]
+            return merged(entries[0].id, inside) if inside else Saved("", entries[0].place, "")
+        pieces = (piece for entry in entries for piece in entry.words or entry.cues or ())
+        heard = sorted((p for p in pieces if start <= midpoint(p) < end), key=midpoint)
+        shift = round(start * 1000)
+        words = [
+            replace(w, start_ms=(w.start_ms or 0) - shift, end_ms=(w.end_ms or 0) - shift)
+            for w in heard
+        ]
+        text = " ".join(piece.text for piece in heard)
+        return Saved("", entries[0].place, text, words=words if entries[0].words else None)
+
+    unknown = recordings.keys() - {stem_of(clip.file) for clip in clips}
+    return [find(clip) for clip in clips], sorted(unknown)
 
 
 def _file(segment: Segment) -> PurePosixPath:
@@ -56,7 +119,7 @@ def _by_name(path: Path, saved: Sequence[Saved], clips: Sequence[Target]) -> lis
     return readings[known.index(max(known))]
 
 
-def _by_audio(saved: Sequence[Saved], clips: Sequence[Target]) -> list[Saved | None]:
+def by_audio(saved: Sequence[Saved], clips: Sequence[Segment]) -> list[Saved | None]:
     """The same span of a file with the same stem, since the files may have been moved or converted."""
     index = defaultdict(list)
     for entry in saved:
@@ -78,7 +141,7 @@ def _by_audio(saved: Sequence[Saved], clips: Sequence[Target]) -> list[Saved | N
         nearest = [entry for shared, entry in rows if shared == max(n for n, _ in rows)]
         return nearest[0] if len(nearest) == 1 else None
 
-    return [find(segment) for _, segment in clips]
+    return [find(clip) for clip in clips]
 
 
 def _folders_shared(a: PurePosixPath, b: PurePosixPath) -> int:

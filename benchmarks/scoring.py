@@ -1,0 +1,112 @@
+"""`earwitness score` beside jiwer with Whisper's basic normaliser, process against process."""
+
+import json
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from itertools import cycle, islice
+from pathlib import Path
+
+import kaldialign
+import werx
+
+from earwitness import normalize
+from earwitness.scoring.align import count_edits
+from earwitness.transcripts.read import read_transcripts
+from earwitness.transcripts.saved import Reading
+from measure import DATA, EARWITNESS, Measured, begin, measure, verdict
+
+JIWER = [sys.executable, Path(__file__).with_name("jiwer_recipe.py")]
+SCORE = [*EARWITNESS, "score", "--language", "en", "--json"]
+EARNINGS = DATA / "earnings21"
+
+
+def utterances(count: int) -> list[dict[str, str]]:
+    """A real system's output on three public test sets, repeated."""
+    files = sorted((DATA / "leaderboard").glob("*.jsonl"))
+    rows = [json.loads(line) for file in files for line in file.read_text().splitlines()]
+    return [
+        {"id": f"u{number}", "text": row["text"], "pred_text": row["pred_text"]}
+        for number, row in enumerate(islice(cycle(rows), count))
+    ]
+
+
+def saved(count: int, scratch: Path) -> Path:
+    path = scratch / f"{count}.jsonl"
+    with path.open("w") as file:
+        file.writelines(json.dumps(row) + "\n" for row in utterances(count))
+    return path
+
+
+def shown(run: Measured) -> str:
+    return f"{run.seconds:.1f} s, {run.peak_mb:,.0f} MB"
+
+
+def many_utterances(scratch: Path) -> list[bool]:
+    path = saved(100_000, scratch)
+    ours, theirs = measure([*SCORE, path]), measure([*JIWER, path])
+    tenfold = measure([*SCORE, saved(1_000_000, scratch)])
+    faster, growth = theirs.seconds / ours.seconds, tenfold.seconds / ours.seconds
+    return [
+        verdict(
+            f"100,000 utterances {shown(ours)}; jiwer {shown(theirs)}: {faster:.1f}x faster (at least 5x)",
+            faster >= 5 and ours.peak_mb < theirs.peak_mb,
+        ),
+        verdict(
+            f"1,000,000 utterances {shown(tenfold)}: {growth:.1f}x (at most 12x)", growth <= 12
+        ),
+    ]
+
+
+def long_recordings() -> list[bool]:
+    folders = [EARNINGS / "references", *sorted((EARNINGS / "outputs").iterdir())]
+    theirs, ours = measure([*JIWER, *folders]), measure([*SCORE, *folders])
+    accepting = measure([*SCORE, *folders, "--alternatives", EARNINGS / "normalizations"])
+    faster, share = theirs.seconds / ours.seconds, accepting.seconds / theirs.seconds
+    return [
+        verdict(
+            f"Earnings-21 as written {shown(ours)}; jiwer {shown(theirs)}: {faster:.1f}x faster (at least 3x)",
+            faster >= 3,
+        ),
+        verdict(
+            f"with alternatives {shown(accepting)}: {share:.2f}x jiwer's time (at most 2x)",
+            share <= 2,
+        ),
+    ]
+
+
+def alignment_alone() -> None:
+    """Word edits with their kinds, on text that is already normalised, in this process."""
+    short = [(row["text"], row["pred_text"]) for row in utterances(100_000)]
+    sides = (
+        read_transcripts(EARNINGS / f, Reading(False)).entries
+        for f in ("references", "outputs/google")
+    )
+    long = [(a.text, b.text) for a, b in zip(*sides, strict=True)]
+    aligners: dict[str, Callable[[list[str], list[str]], int]] = {
+        "earwitness": lambda r, h: sum(
+            sum(count_edits(a.split(), b.split())[1:]) for a, b in zip(r, h, strict=True)
+        ),
+        "werx": lambda r, h: sum(result.ld for result in werx.analysis(r, h)),
+        "kaldialign": lambda r, h: sum(
+            kaldialign.edit_distance(a.split(), b.split())["total"]
+            for a, b in zip(r, h, strict=True)
+        ),
+    }
+    for title, pairs in (("100,000 utterances", short), ("11 calls", long)):
+        texts = [[normalize(text, "en") for text in side] for side in zip(*pairs, strict=True)]
+        for name, aligner in aligners.items():
+            started = time.perf_counter()
+            errors = aligner(*texts)
+            print(
+                f"       {title}, {name}: {time.perf_counter() - started:.2f} s, {errors:,} errors"
+            )
+
+
+if __name__ == "__main__":
+    begin()
+    with tempfile.TemporaryDirectory() as folder:
+        held = [*long_recordings(), *many_utterances(Path(folder))]
+    alignment_alone()
+    sys.exit(not all(held))

@@ -1,0 +1,117 @@
+"""Score saved transcripts, with no study and no audio."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from earwitness import languages
+from earwitness.errors import InputError, some
+from earwitness.formats.columns import column_name
+from earwitness.formats.segments import clean_id
+from earwitness.report.saved import score_saved
+from earwitness.scoring.rules import Counting, Pooling
+from earwitness.text import normalizers
+from earwitness.transcripts.read import checked, read_transcripts
+from earwitness.transcripts.saved import Reading, Saved, Transcripts
+
+# One text, texts in order, texts by id, or the path of a file or a folder.
+Texts = str | Iterable[str | None] | Mapping[Any, str | None] | os.PathLike[str]
+
+_normalizer = lru_cache(maxsize=16)(normalizers.normalizer)
+
+
+def normalize(text: str, language: str = "und", normalizer: str = "standard") -> str:
+    """A text as it is compared."""
+    return _normalizer(normalizer, languages.canonical(language))(text)
+
+
+def score(
+    reference: Texts, hypothesis: Texts, language: str = "und", **options: Any
+) -> dict[str, Any]:
+    """One system's cell, with `normalizer` and `warnings`. The options are those of `compare`.
+
+    >>> score("the cat sat", "the cat sad", "en")["metrics"]["wer"]["errors"]
+    1
+    """
+    report = compare(reference, {"hypothesis": hypothesis}, language, **options)
+    if len(cells := report.pop("cells")) > 1:
+        found = [f"{cell['language']} {cell['slice'] or ''}".strip() for cell in cells]
+        raise InputError(f"There are several cells ({some(found)}). Use `compare` to get them all.")
+    del report["comparisons"]
+    return dict(cells[0] | report)
+
+
+def compare(
+    reference: Texts,
+    hypotheses: Mapping[str, Texts],
+    language: str = "und",
+    *,
+    normalizer: str = "standard",
+    merge_compounds: bool = False,
+    equivalents: Sequence[Sequence[str]] = (),
+    alternatives: str | os.PathLike[str] | None = None,
+    speakers: Iterable[object] | Mapping[Any, object] | None = None,
+    slices: Sequence[str] = (),
+    cluster_by: str | None = None,
+    resamples: int = 10_000,
+    seed: int = 1,
+    format: str | None = None,
+    column: str | None = None,
+    tier: str | None = None,
+) -> dict[str, Any]:
+    """What `earwitness score --json` prints, for systems by name. A `str` is text, never a path."""
+    if not isinstance(hypotheses, Mapping) or not hypotheses:
+        raise InputError('`hypotheses` names each system: {"ours": texts, "theirs": texts}.')
+    slices = [column_name(name) for name in ([slices] if isinstance(slices, str) else slices)]
+    pooling = Pooling(slices, cluster_by and column_name(cluster_by), resamples, seed)
+    forms = Path(alternatives) if alternatives else None
+    references = _transcripts(
+        "the reference", reference, Reading(True, format, None, tier, forms, pooling.columns)
+    )
+    if speakers is not None:
+        _name_speakers(references, speakers)
+    reading = Reading(False, format, column, tier)
+    systems = {
+        str(name): _transcripts(str(name), texts, reading) for name, texts in hypotheses.items()
+    }
+    counting = Counting(normalizer, merge_compounds, equivalents)
+    return score_saved(references, systems, languages.canonical(language), counting, pooling)[0]
+
+
+def _transcripts(name: str, texts: Texts, reading: Reading) -> Transcripts:
+    if isinstance(texts, os.PathLike):
+        return read_transcripts(Path(texts), reading)
+    if isinstance(texts, Mapping):
+        pairs, named_by = list(texts.items()), "id"
+    else:
+        pairs, named_by = (
+            list(enumerate([texts] if isinstance(texts, str) else texts, 1)),
+            "position",
+        )
+    for key, text in pairs:
+        if not isinstance(text, str | None):
+            raise InputError(
+                f"{name}, item {key}: expected text or None, not {type(text).__name__}."
+            )
+    entries = [Saved(clean_id(str(key)), f"item {key}", text) for key, text in pairs]
+    return checked(
+        Transcripts(Path(name), "a mapping" if named_by == "id" else "a list", entries, named_by)
+    )
+
+
+def _name_speakers(
+    references: Transcripts, speakers: Iterable[object] | Mapping[Any, object]
+) -> None:
+    entries = references.entries
+    if isinstance(speakers, Mapping):
+        by_id = {clean_id(str(key)): speaker for key, speaker in speakers.items()}
+        speakers = [by_id.get(entry.id) for entry in entries]
+    names = list(speakers)
+    if len(names) != len(entries) or all(name is None for name in names):
+        raise InputError(
+            f"`speakers` must name the {len(entries):,} references, in order or by id."
+        )
+    for entry, speaker in zip(entries, names, strict=True):
+        entry.speaker = None if speaker is None else str(speaker)

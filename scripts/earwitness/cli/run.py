@@ -1,0 +1,52 @@
+"""Run a study, or the demo."""
+
+import os
+import re
+import sys
+from argparse import ArgumentParser
+from itertools import pairwise
+from pathlib import Path
+
+from earwitness.errors import InputError, suggestion
+from earwitness.resources import WORKFLOW
+
+TARGETS = ("corpus", "plan", "transcribe", "scores", "report")
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.usage = "earwitness run [STUDY] [TARGET] [snakemake flags]"
+    parser.description = (
+        "Run a study, or the demo if none is named. Results go to results/ and evidence/ in the "
+        f"current folder. TARGET is one of {', '.join(TARGETS)} (the default). Other flags go to "
+        "Snakemake: -n lists the jobs without running them, and --cores 4 limits them."
+    )
+
+
+def main(parser: ArgumentParser, arguments: list[str]) -> None:
+    parser.parse_known_args(arguments)
+    from earwitness.study.document import read_document
+
+    command = [sys.executable, "-m", "snakemake"]
+    if study := _study_among(arguments):
+        # Snakemake reads the file before the Snakefile does, and explains bad YAML less well.
+        read_document(Path(study))
+        command += ["--configfile", study]
+        arguments.remove(study)
+    command += ["--snakefile", str(WORKFLOW / "Snakefile"), *arguments]
+    # Not a child process, which would outlive `kill -9` and keep the study locked.
+    os.execv(sys.executable, command)
+
+
+def _study_among(arguments: list[str]) -> str | None:
+    first = arguments[0] if arguments else "-"
+    if not first.startswith(("-", "results/")) and first not in TARGETS:
+        if not Path(first).exists() and not Path(first).suffix:
+            raise InputError(
+                f"`{first}` is neither a study file nor a target. {suggestion(first, TARGETS)}"
+            )
+        return first
+    # After a flag or a target too, as in `run -n study.yaml`, unless it is Snakemake's own file.
+    for before, argument in pairwise(arguments):
+        if argument.lower().endswith((".yaml", ".yml")) and not re.search("file|path", before):
+            return argument
+    return None

@@ -1,0 +1,103 @@
+"""Several systems on the same clips, and what to resample those clips by."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from earwitness.errors import counted
+from earwitness.scoring.bootstrap import Estimate, Values, estimate
+from earwitness.scoring.metrics import RATES
+from earwitness.scoring.rules import Pooling
+
+# With fewer, the bootstrap's promises do not hold.
+MIN_CLUSTERS = 15
+
+Mask = NDArray[np.bool_]
+# A system and a metric.
+Series = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Resampling:
+    """How a set of clips is resampled."""
+
+    by: str
+    clusters: NDArray[np.intp]
+    caveat: str | None = None
+    # The clips are known to come from too few speakers.
+    few_speakers: bool = False
+
+    def described(self) -> dict[str, Any]:
+        return {"by": self.by, "clusters": int(self.clusters.max()) + 1, "caveat": self.caveat}
+
+
+def labels_of(rows: pa.Table, name: str) -> pa.ChunkedArray:
+    """A column of the scores or, failing that, one that was kept from the manifest."""
+    if name in ("speaker", "channel"):
+        return rows[name]
+    return pc.map_lookup(rows["columns"], name, "first")
+
+
+def _numbered(labels: pa.ChunkedArray) -> NDArray[np.intp]:
+    """In sorted order, so that the order of a file's rows changes no result. Null is -1."""
+    ranks = pc.rank(labels, tiebreaker="dense").to_numpy().astype(np.intp) - 1
+    return np.where(labels.is_null().to_numpy(), -1, ranks)
+
+
+class Panel:
+    def __init__(self, rows: pa.Table, systems: Mapping[str, pa.Table], pooling: Pooling) -> None:
+        self._pooling = pooling
+        clips = _numbered(rows["clip"])
+        size = clips.max() + 1
+        self._labels = {}
+        for name in [pooling.cluster_by] if pooling.cluster_by else ["speaker", "channel"]:
+            self._labels[name] = np.empty(size, np.intp)
+            self._labels[name][clips] = _numbered(labels_of(rows, name))
+
+        # Numerators and denominators by clip; NaN where a system did not measure one.
+        self.terms: dict[Series, Values] = {}
+        for system, own in systems.items():
+            places = clips[pc.equal(rows["system"], system).to_numpy()]
+            for name, rate in RATES.items():
+                if terms := rate.terms(own):
+                    self.terms[system, name] = np.full((2, size), np.nan)
+                    self.terms[system, name][:, places] = terms
+        self._estimates: dict[tuple[bytes, str], dict[Series, Estimate | None]] = {}
+
+    def measured(self, series: Series) -> Mask:
+        mask: Mask = ~np.isnan(self.terms[series][0])
+        return mask
+
+    def resampling(self, mask: Mask) -> Resampling:
+        by_clip, few = np.arange(np.count_nonzero(mask)), None
+        for name, labels in self._labels.items():
+            named = len(np.unique(labels[mask & (labels >= 0)]))
+            # A clip without a label is a cluster of its own, but does not count towards enough.
+            filled = np.where(labels[mask] < 0, -1 - by_clip, labels[mask])
+            if named >= MIN_CLUSTERS:
+                return Resampling(name, np.unique(filled, return_inverse=True)[1])
+            if named and not few:
+                few = counted(named, name if name in ("speaker", "channel") else f"`{name}` value")
+        if few:
+            caveat = f"Resampled by clip, for want of more than {few}: it may not hold for others."
+            return Resampling("clip", by_clip, caveat, few_speakers=True)
+        caveat = "Resampled by clip, as no speakers are named: if clips share speakers, this is too sure."
+        return Resampling("clip", by_clip, caveat)
+
+    def estimate(self, series: Series, mask: Mask, resampling: Resampling) -> Estimate | None:
+        """All that was measured on these clips is drawn at once, which pairs it."""
+        key = mask.tobytes(), resampling.by
+        if key not in self._estimates:
+            whole = [other for other in self.terms if self.measured(other)[mask].all()]
+            terms = np.array([self.terms[other][:, mask] for other in whole])
+            pooling = self._pooling
+            drawn = estimate(
+                terms[:, 0], terms[:, 1], resampling.clusters, pooling.resamples, pooling.seed
+            )
+            self._estimates[key] = dict(zip(whole, drawn, strict=True))
+        return self._estimates[key][series]

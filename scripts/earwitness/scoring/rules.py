@@ -1,0 +1,62 @@
+"""The settings that scoring depends on."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib import metadata
+from typing import Any
+
+from earwitness.errors import InputError
+from earwitness.text import normalizers
+
+_LIBRARIES = "rapidfuzz regex whisper-normalizer unicode-rbnf opencc fugashi unidic-lite"
+
+
+@dataclass(frozen=True)
+class Counting:
+    """What makes two texts the same."""
+
+    normalizer: str = "standard"
+    merge_compounds: bool = False
+    equivalents: Sequence[Sequence[str]] = ()
+
+    def __post_init__(self) -> None:
+        if any(isinstance(forms, str) or len(forms) < 2 for forms in self.equivalents):
+            raise InputError(
+                "Each set of equivalents needs two forms or more, such as ok and okay."
+            )
+
+    def described(self) -> dict[str, Any]:
+        return {
+            "name": self.normalizer,
+            "version": normalizers.version(self.normalizer),
+            "merge_compounds": self.merge_compounds,
+            "equivalents": [list(forms) for forms in self.equivalents],
+        }
+
+
+@dataclass(frozen=True)
+class Pooling:
+    """How counts become rates, intervals and verdicts."""
+
+    slices: Sequence[str] = ()
+    cluster_by: str | None = None
+    resamples: int = 10_000
+    seed: int = 1
+
+    def __post_init__(self) -> None:
+        if not 1000 <= self.resamples <= 1_000_000 or self.seed < 0:
+            raise InputError("`resamples` must be from 1,000 to 1,000,000, and `seed` 0 or more.")
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys([*self.slices, *filter(None, [self.cluster_by])]))
+
+
+def libraries() -> dict[str, str]:
+    """The versions of the installed libraries that can change a count."""
+    versions = {}
+    for name in _LIBRARIES.split():
+        with suppress(metadata.PackageNotFoundError):
+            versions[name] = metadata.version(name)
+    return versions

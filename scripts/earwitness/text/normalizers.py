@@ -1,0 +1,34 @@
+"""The normalisers by name."""
+
+from collections.abc import Callable
+from importlib import metadata
+
+from earwitness.errors import InputError, suggestion
+from earwitness.text import standard, verbatim
+
+Normalize = Callable[[str], str]
+
+
+def _whisper_english(language: str) -> Normalize:
+    from whisper_normalizer.english import EnglishTextNormalizer
+
+    normalize = EnglishTextNormalizer()
+    return lambda text: " ".join(normalize(text).split())
+
+
+# Each makes a normaliser for a language, and has a version.
+_NORMALIZERS: dict[str, tuple[Callable[[str], Normalize], Callable[[], object]]] = {
+    "standard": (standard.standard, lambda: standard.VERSION),
+    "whisper-english": (_whisper_english, lambda: metadata.version("whisper-normalizer")),
+    "verbatim": (verbatim.verbatim, lambda: verbatim.VERSION),
+}
+
+
+def normalizer(name: str, language: str) -> Normalize:
+    if name not in _NORMALIZERS:
+        raise InputError(f"There is no normaliser `{name}`. {suggestion(name, _NORMALIZERS)}")
+    return _NORMALIZERS[name][0](language)
+
+
+def version(name: str) -> str:
+    return str(_NORMALIZERS[name][1]())

@@ -1,0 +1,181 @@
+"""Numbers in any written form, and no fillers: a lenient view of a pair of normalised texts.
+
+Words are not parsed into numbers, which would need a grammar for each language and has to guess
+("twelve fifty"). Each numeral that either text holds is spelled out in all the ways that CLDR
+knows, and those spellings become the numeral in both.
+"""
+
+import re
+import unicodedata
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from earwitness import languages
+from earwitness.text.standard import standard
+
+_FILLERS = {
+    "de": "äh ähm öh öhm hm hmm",
+    "en": "uh um uhm umm er erm ah eh hm hmm mm mmm mhm",
+    "es": "eh em ehm mm mmm",
+    "fr": "euh heu hum",
+    "it": "ehm mm mmm",
+    "ja": "えーっと えーと えっと ええと あのー えー",
+    "nl": "eh ehm uh uhm",
+    "pt": "ahn hã hum hmm",
+    "ru": "э ээ эм мм",
+    "zh": "呃 嗯",
+}
+_PERCENT = {
+    "de": "prozent",
+    "en": "percent|per cent",
+    "es": "por ciento",
+    "fr": "pour cent",
+    "it": "per cento|percento",
+    "ja": "パーセント",
+    "ko": "퍼센트",
+    "nl": "procent",
+    "pt": "por cento",
+    "ru": "процентов|процента|процент",
+}
+_DECIMAL_POINT = "am en he hi ja km ko ms mt my ne sw ta th tl yue zh"
+_CLDR_NAMES = {"tl": "fil"}
+_CURRENCIES = {"$": "dollar", "€": "euro", "£": "pound"}
+_NUMERAL = re.compile(r"[0-9]+(?:[.,][0-9]+)*(?:(?:st|nd|rd|th)\b)?")
+_AMOUNT = re.compile(r"([$€£]) (\.?[0-9]\S*)((?: (?:thousand|million|billion|trillion)\b)?)")
+_MAX_DIGITS = 18
+
+
+@cache
+def covers(language: str) -> bool:
+    from unicode_rbnf import RbnfEngine
+
+    base = languages.base(language)
+    return _CLDR_NAMES.get(base, base) in RbnfEngine.get_supported_languages()
+
+
+class Numbers:
+    def __init__(self, language: str) -> None:
+        from unicode_rbnf import RbnfEngine
+
+        self.base = base = languages.base(language)
+        regional = language.replace("-", "_")
+        known = regional in RbnfEngine.get_supported_languages()
+        self._engine = RbnfEngine.for_language(regional if known else _CLDR_NAMES.get(base, base))
+        self._normalize = standard(language)
+        self._spelled = cache(self._spellings)
+        # Korean puts spaces between words, but none between a number and its counter.
+        self._spaced = languages.describe(language).primary_metric == "wer" and base != "ko"
+        self._fillers = _FILLERS.get(base, "").split()
+        self._fixed = dict.fromkeys(self._fillers, "")
+        self._fixed |= dict.fromkeys(filter(None, _PERCENT.get(base, "").split("|")), "%")
+
+    @property
+    def trigger(self) -> str:
+        """Matches every text that this view may change, in RE2's syntax."""
+        fillers = "|".join(self._fillers) or "%"
+        return r"[\p{Nd}%]|" + (f"(^| )({fillers})( |$)" if self._spaced else fillers)
+
+    def __call__(self, reference: str, hypothesis: str) -> tuple[str, str]:
+        texts = [self._plain_numerals(text) for text in (reference, hypothesis)]
+        forms = {
+            form: numeral
+            for numeral in sorted(set(_NUMERAL.findall(" ".join(texts))), reverse=True)
+            for form in self._spelled(numeral)
+        }
+        # Longest first, so that "twenty five" is not taken for 20 and 5.
+        changes = [*self._fixed.items(), *sorted(forms.items(), key=lambda form: -len(form[0]))]
+        first, second = (self._replaced(text, changes) for text in texts)
+        return first, second
+
+    def _replaced(self, text: str, changes: list[tuple[str, str]]) -> str:
+        if not self._spaced:
+            for old, new in changes:
+                text = text.replace(old, new)
+            return " ".join(text.split())
+        # With a space of its own on each side, a word can be replaced next to its twin.
+        text = f" {text.replace(' ', '  ')} "
+        for old, new in changes:
+            text = text.replace(f" {old.replace(' ', '  ')} ", f" {new} " if new else "")
+        text = " ".join(text.split())
+        return _english_units(text) if self.base == "en" else text
+
+    def _plain_numerals(self, text: str) -> str:
+        if not text.isascii():
+            text = re.sub(r"\d", lambda m: str(unicodedata.digit(m[0])), text)
+        thousands = "," if self.base in _DECIMAL_POINT.split() else "[. ]"
+        grouped = rf"(?<![0-9.,])[1-9][0-9]{{0,2}}(?:{thousands}[0-9]{{3}})+(?![0-9])"
+        text = re.sub(grouped, lambda m: re.sub(thousands, "", m[0]), text)
+        text = re.sub(r"(?<=[0-9]):00\b|(?<=[0-9]):(?=[0-9])", " ", text)
+        if self.base == "en":
+            text = re.sub(r"(?<=[0-9])%", " %", re.sub(r"([$€£])(?=[0-9])", r"\1 ", text))
+            text = _AMOUNT.sub(_spoken_amount, text)
+        return " ".join(text.split())
+
+    def _spellings(self, numeral: str) -> set[str]:
+        digits = numeral.rstrip("stndrh").replace(",", ".")
+        if len(digits) > _MAX_DIGITS or digits.count(".") > 1:
+            return set()
+        ordinal = numeral[-1].isalpha()
+        # Other languages mark an ordinal with a dot, which normalising drops.
+        purposes = (
+            ["ORDINAL"] if ordinal else ["CARDINAL", "YEAR"] + ["ORDINAL"] * (self.base != "en")
+        )
+        forms = set()
+        if not re.match("0[0-9]", digits):
+            forms = {form for purpose in purposes for form in self._formatted(digits, purpose)}
+        if digits.isdigit() and len(digits) > 1 and not ordinal:
+            one_by_one = " ".join(self._engine.format_number(int(digit)).text for digit in digits)
+            forms |= {one_by_one, one_by_one.replace("zero", "oh")}
+        forms |= {form.replace("零", "〇") for form in forms} | {
+            f.replace("〇", "零") for f in forms
+        }
+        forms = {self._normalize(form) for form in forms}
+        if self.base == "en":
+            forms |= {
+                re.sub(r"(hundred|thousand) (?!.*hundred|thousand)", r"\1 and ", f) for f in forms
+            }
+            forms |= {re.sub(r"^one (?=hundred|thousand|[mb]illion)", "a ", form) for form in forms}
+            forms |= {form.removeprefix("zero ") for form in forms if "point" in form}
+        return forms - {""}
+
+    def _formatted(self, digits: str, purpose: str) -> list[Any]:
+        from unicode_rbnf import FormatPurpose
+        from unicode_rbnf.engine import RbnfError
+
+        # The library's Chinese and Japanese years lose digits. They are read one by one anyway.
+        if purpose == "YEAR" and not self._spaced:
+            return []
+        with suppress(RbnfError, ValueError, KeyError, ArithmeticError, RecursionError):
+            result = self._engine.format_number(digits, FormatPurpose[purpose])
+            return list(result.text_by_ruleset.values())
+        return []
+
+
+def spelled_out(text: str, language: str) -> str:
+    """A text with its whole numbers in words."""
+    return re.sub(
+        rf"[0-9]{{1,{_MAX_DIGITS}}}",
+        lambda m: _engine(language).format_number(int(m[0])).text,
+        text,
+    )
+
+
+@cache
+def _engine(language: str) -> Any:
+    from unicode_rbnf import RbnfEngine
+
+    return RbnfEngine.for_language(language)
+
+
+def _spoken_amount(match: re.Match[str]) -> str:
+    sign, amount, scale = match.groups()
+    if not scale and (cents := re.fullmatch(r"([0-9]*)\.([0-9]{2})", amount)):
+        whole = f"{cents[1]} {_CURRENCIES[sign]}" if cents[1].strip("0") else ""
+        return f"{whole} {int(cents[2])} cent" if int(cents[2]) else whole
+    return f"{amount}{scale} {_CURRENCIES[sign]}"
+
+
+def _english_units(text: str) -> str:
+    text = re.sub(r"\b(dollar|euro|pound|cent)s\b", r"\1", text)
+    return re.sub(r"(?<=dollar) and(?= [0-9]+ cent)|(?<=[0-9]) o'clock", "", text)

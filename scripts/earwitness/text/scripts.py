@@ -1,0 +1,97 @@
+"""One spelling for speech that can be written in several scripts. Each merges some distinct words."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import cache
+
+import regex
+
+from earwitness.text.numbers import spelled_out
+from earwitness.text.standard import UNSPACED
+
+_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
+_SOUND_CHANGES = {
+    "さんひゃく": "さんびゃく",
+    "ろくひゃく": "ろっぴゃく",
+    "はちひゃく": "はっぴゃく",
+}
+_SOUND_CHANGES |= {"さんせん": "さんぜん", "はちせん": "はっせん"}
+
+
+def _table(letters: str, sounds: str) -> dict[str, str]:
+    return dict(zip(letters, sounds.split(), strict=True))
+
+
+_CONSONANTS = _table(
+    "कखगघङचछजझञटठडढणतथदधनपफबभमयरलळवशषसह",
+    "k kh g gh n ch chh j jh n t th d dh n t th d dh n p f b bh m y r l l v sh sh s h",
+)
+_VOWEL_SIGNS = _table("ािीुूृेैोौॅॉ", "a i i u u ri e ai o au e o") | {"्": ""}
+_OTHERS = _table("अआइईउऊऋएऐओऔऍऑंँः", "a a i i u u ri e ai o au e o n n h")
+_SYLLABLE = re.compile(f"([{''.join(_CONSONANTS)}])\u093c?([{''.join(_VOWEL_SIGNS)}]?)")
+# How casual romanisation varies.
+_LATIN_FOLDS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in {
+        "ee": "i", "oo": "u", "w": "v", "ph": "f", "z": "j", "q": "k",
+        r"([a-z])\1+": r"\1", "ein$": "en", "(?<=[aeiou])ye": "e", "(?<=[iu])n$": "",
+        # The inherent vowel is silent in the middle of many words, and typed or not at will.
+        "(?<=[aeiou])([^aeiou]+)a(?=[^aeiou]+[aeiou])": r"\1",
+    }.items()
+]  # fmt: skip
+
+
+def romanised(text: str) -> str:
+    """Hindi as it is casually typed in Latin letters."""
+    return " ".join(map(_romanised_word, text.split()))
+
+
+@cache
+def _romanised_word(word: str) -> str:
+    word = unicodedata.normalize("NFD", word).replace("ज्ञ", "ग्य")
+
+    def syllable(match: re.Match[str]) -> str:
+        inherent = "" if match.end() == len(word) and match.start() else "a"
+        return _CONSONANTS[match[1]] + _VOWEL_SIGNS.get(match[2], inherent)
+
+    latin = "".join(_OTHERS.get(letter, letter) for letter in _SYLLABLE.sub(syllable, word))
+    for pattern, replacement in _LATIN_FOLDS:
+        latin = pattern.sub(replacement, latin)
+    return latin
+
+
+def unaccented(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
+
+
+def simplifier() -> Callable[[str], str]:
+    import opencc
+
+    convert: Callable[[str], str] = opencc.OpenCC("t2s").convert
+    return convert
+
+
+def kana_reader() -> Callable[[str], str]:
+    """Japanese as hiragana. Needs the `japanese` extra."""
+    import fugashi
+    import unidic_lite
+
+    # Named, since fugashi would prefer a full UniDic, whose readings differ.
+    tagger = fugashi.Tagger(f'-d "{unidic_lite.DICDIR}"')
+
+    def read(text: str) -> str:
+        kana = "".join(
+            word.feature.kana or word.surface for word in tagger(spelled_out(text, "ja"))
+        )
+        kana = kana.translate(_HIRAGANA)
+        for plain, changed in _SOUND_CHANGES.items():
+            kana = kana.replace(plain, changed)
+        return kana
+
+    return read
+
+
+def mixed_tokens(text: str) -> str:
+    """Each Chinese or Japanese character as a word, beside the Latin words."""
+    return " ".join(regex.sub(UNSPACED, r" \g<0> ", text).split())

@@ -1,0 +1,33 @@
+"""What the normalisers that work word by word have in common."""
+
+from collections.abc import Callable
+
+import regex
+
+_TAG = regex.compile(r"[\[［][^\[\]［］]*[\]］]|<[^\s<>]+(?: [\w-]+){0,2}>")
+_TERMINAL_COLOUR = regex.compile(r"\x1b\[[\d;]*m")
+
+
+def word_by_word(normalize_token: Callable[[str], str]) -> Callable[[str], str]:
+    """Drop tags, then change each word. Speech repeats its words, so each is worked out once."""
+    known = _Memo(normalize_token).__getitem__
+    return lambda text: " ".join(filter(None, map(known, _drop_tags(text).split())))
+
+
+def _drop_tags(text: str) -> str:
+    """Remove notes such as [music] and <unk>."""
+    if "\x1b" in text:
+        text = _TERMINAL_COLOUR.sub("", text)
+    found = 1
+    while found and ("[" in text or "<" in text or "［" in text):
+        text, found = _TAG.subn(" ", text)
+    return text
+
+
+class _Memo(dict[str, str]):
+    def __init__(self, function: Callable[[str], str]) -> None:
+        self.function = function
+
+    def __missing__(self, key: str) -> str:
+        value = self[key] = self.function(key)
+        return value

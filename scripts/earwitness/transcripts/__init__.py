@@ -1,0 +1,1 @@
+"""Saved references and transcripts: one set of readers for `score`, corpora and `recorded`."""

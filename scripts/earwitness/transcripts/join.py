@@ -1,0 +1,203 @@
+"""Line up each system's transcripts with the references. No row is dropped without a word."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, compress
+from pathlib import Path
+
+from earwitness.errors import InputError, counted, some
+from earwitness.formats.media import MEDIA_SUFFIXES
+from earwitness.formats.plain import suffix_of
+from earwitness.formats.segments import stem_of
+from earwitness.transcripts.matching import by_audio
+from earwitness.transcripts.saved import Saved, Transcripts, in_time_order, merged, midpoint
+
+# A transcript for each reference; None where there is none.
+Texts = list[str | None]
+Key = Callable[[Saved], str]
+_UNNAMED = {"row", "position"}
+
+
+@dataclass
+class Joined:
+    references: list[Saved]
+    hypotheses: dict[str, Texts]
+    # By system: the ids that match no reference.
+    unknown: dict[str, list[str]]
+    warnings: list[str]
+
+
+def join(reference: Transcripts, systems: Mapping[str, Transcripts]) -> Joined:
+    sources = [reference, *systems.values()]
+    joined = Joined(reference.entries, {}, {}, [w for source in sources for w in source.warnings])
+    namings = {source.named_by for source in sources}
+    if "file" in namings and namings <= {"file", *_UNNAMED} and _one_recording_each(sources):
+        # One recording on each side, whatever the files are called.
+        joined.references = [merged(reference.path.stem, reference.entries)]
+        joined.hypotheses = {name: [merged("", s.entries).text] for name, s in systems.items()}
+        return joined
+    if namings <= _UNNAMED:
+        _join_by_row(reference, systems, joined)
+        return joined
+
+    key = _recording_key(reference, systems)
+    for name, system in systems.items():
+        found = _by_id(reference, system) or _by_time(reference.entries, system.entries, key)
+        if found:
+            joined.hypotheses[name], joined.unknown[name] = found
+    if len(joined.hypotheses) < len(systems):
+        _join_by_recording(reference, systems, key, joined)
+    else:
+        scored = [not entry.ignored for entry in reference.entries]
+        joined.references = list(compress(reference.entries, scored))
+        joined.hypotheses = {n: list(compress(t, scored)) for n, t in joined.hypotheses.items()}
+    return joined
+
+
+def _one_recording_each(sources: Sequence[Transcripts]) -> bool:
+    return all(source.format == "lines" or len(source.entries) == 1 for source in sources)
+
+
+def _join_by_row(
+    reference: Transcripts, systems: Mapping[str, Transcripts], joined: Joined
+) -> None:
+    """Blank lines at the end of a file are empty transcripts only if the others go on that far."""
+    sources = [reference, *systems.values()]
+    filled = [
+        max((i for i, entry in enumerate(source.entries, 1) if entry.text), default=1)
+        if source.format == "lines"
+        else len(source.entries)
+        for source in sources
+    ]
+    for source in sources:
+        if len(source.entries) < max(filled):
+            raise InputError(
+                f"{source} has {counted(len(source.entries), 'row')}, but "
+                f"{sources[filled.index(max(filled))]} has {max(filled):,}. Without ids, rows are "
+                "matched by position: leave a blank line for an empty transcript. "
+                "If each file is one recording, set `format` to whole."
+            )
+    joined.references = reference.entries[: max(filled)]
+    joined.hypotheses = {n: [e.text for e in s.entries[: max(filled)]] for n, s in systems.items()}
+
+
+def _by_id(reference: Transcripts, system: Transcripts) -> tuple[Texts, list[str]] | None:
+    if _UNNAMED & {reference.named_by, system.named_by}:
+        return None
+    references, entries = reference.entries, system.entries
+    found = _looked_up(references, entries, str)
+    complete = sum(entry is not None for entry in found) == len(entries)
+    same_naming = system.named_by == reference.named_by
+    if (
+        system.named_by == "audio"
+        and all(e.segment for e in references)
+        and not (complete and same_naming)
+    ) or (reference.named_by == "audio" and not same_naming and all(e.segment for e in entries)):
+        found = by_audio(entries, [entry.segment for entry in references if entry.segment])
+    elif not any(found):
+        found = _looked_up(references, entries, _loosely)
+    used = [entry.id for entry in found if entry]
+    unknown = sorted({entry.id for entry in entries}.difference(used))
+    cut_otherwise = unknown and all(entry.recording for entry in (*entries, *references))
+    if not used or len(set(used)) < len(used) or cut_otherwise:
+        return None
+    return [entry.text if entry else None for entry in found], unknown
+
+
+def _loosely(name: str) -> str:
+    """`clips/A.wav` is `a`, if nothing matches exactly."""
+    return (stem_of(name) if suffix_of(Path(name)) in MEDIA_SUFFIXES else name).casefold()
+
+
+def _looked_up(
+    references: Sequence[Saved], entries: Sequence[Saved], spelling: Callable[[str], str]
+) -> list[Saved | None]:
+    by_id = {spelling(entry.id): entry for entry in entries}
+    return [by_id.get(spelling(entry.id)) for entry in references]
+
+
+def _recording_key(reference: Transcripts, systems: Mapping[str, Transcripts]) -> Key:
+    """The sides of a recording are kept apart if the reference has several and all files tell them."""
+    channels = defaultdict(set)
+    if all(entry.channel for system in systems.values() for entry in system.entries):
+        for entry in reference.entries:
+            channels[entry.recording].add(entry.channel)
+
+    def key(entry: Saved) -> str:
+        sided = entry.recording and len(channels[entry.recording]) > 1
+        return f"{entry.recording}#{entry.channel}" if sided else entry.recording or entry.id
+
+    return key
+
+
+def _by_time(
+    references: Sequence[Saved], entries: Sequence[Saved], key: Key
+) -> tuple[Texts, list[str]] | None:
+    """As sclite does: a word goes to the first segment that ends after its middle, or to the last."""
+    if not (all(entry.span for entry in references) and all(entry.words for entry in entries)):
+        return None
+    recordings = _grouped(references, key)
+    heard: dict[str, list[str]] = {}
+    for name, parts in _grouped(entries, key).items():
+        segments = recordings.get(name, [])
+        heard |= {segment.id: [] for segment in segments}
+        ends = list(accumulate((segment.span[1] for segment in segments if segment.span), max))
+        words = sorted(
+            (w for part in parts for w in part.words or ()), key=lambda w: w.start_ms or 0
+        )
+        for word in words if segments else ():
+            heard[segments[min(bisect_right(ends, midpoint(word)), len(ends) - 1)].id].append(
+                word.text
+            )
+    if not heard:
+        return None
+    texts = [" ".join(heard[entry.id]) if entry.id in heard else None for entry in references]
+    return texts, sorted({key(entry) for entry in entries} - recordings.keys())
+
+
+def _grouped(entries: Sequence[Saved], key: Key) -> dict[str, list[Saved]]:
+    groups = defaultdict(list)
+    for entry in in_time_order(entries):
+        groups[key(entry)].append(entry)
+    return dict(sorted(groups.items()))
+
+
+def _join_by_recording(
+    reference: Transcripts, systems: Mapping[str, Transcripts], key: Key, joined: Joined
+) -> None:
+    """Some system was cut into other segments, so all are scored on whole recordings."""
+    recordings = _grouped(reference.entries, key)
+    position = {entry.id: index for index, entry in enumerate(reference.entries)}
+    hypotheses: dict[str, Texts] = {}
+    for name, system in systems.items():
+        if (texts := joined.hypotheses.get(name)) is not None:
+            parts = [
+                [texts[position[e.id]] for e in r if not e.ignored] for r in recordings.values()
+            ]
+            hypotheses[name] = [
+                " ".join(filter(None, part)) if set(part) != {None} else None for part in parts
+            ]
+            continue
+        own = _grouped(system.entries, key)
+        if _UNNAMED & {reference.named_by, system.named_by} or own.keys().isdisjoint(recordings):
+            raise InputError(
+                f"{system} has no id in common with {reference}. Its ids look like "
+                f"{some([entry.id for entry in system.entries], 2) or 'nothing'}; the references' "
+                f"look like {some([entry.id for entry in reference.entries], 2)}. "
+                "Use the same ids, or set `format` if a file was misread."
+            )
+        hypotheses[name] = [merged(r, own[r]).text if r in own else None for r in recordings]
+        joined.unknown[name] = sorted(own.keys() - recordings.keys())
+        if any(entry.ignored for entry in reference.entries):
+            joined.warnings.append(
+                f"{name} has no word times, so what it wrote in ignored segments counts as insertions."
+            )
+    joined.references = [merged(name, parts) for name, parts in recordings.items()]
+    joined.hypotheses = hypotheses
+    if len(recordings) < len(reference.entries):
+        joined.warnings.append(
+            f"The transcripts are not cut like the references, so whole recordings ({len(recordings):,}) "
+            f"are scored in place of segments ({len(reference.entries):,})."
+        )

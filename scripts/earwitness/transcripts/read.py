@@ -1,0 +1,150 @@
+"""Pick the reader for a file or a folder of transcripts."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from earwitness import files
+from earwitness.errors import InputError, counted, refuse_if_any, some, suggestion
+from earwitness.formats.columns import column_name
+from earwitness.formats.delimited import tab_separated
+from earwitness.formats.media import MEDIA_SUFFIXES
+from earwitness.formats.plain import read_text, suffix_of
+from earwitness.formats.read import TABLE_READERS
+from earwitness.formats.segments import Segment, default_ids
+from earwitness.formats.table import NoHeader, from_rows
+from earwitness.transcripts import lines, rev, sclite, subtitles, tabular, textgrid
+from earwitness.transcripts.saved import Reading, Saved, Transcripts, in_time_order, merged
+
+READERS: dict[str, Callable[[Path, Reading], Transcripts]] = {
+    "table": tabular.read_tabular,
+    "kaldi": lines.read_kaldi,
+    "lines": lines.read_lines,
+    "whole": lines.read_whole,
+    "trn": sclite.read_trn,
+    "stm": sclite.read_stm,
+    "ctm": sclite.read_ctm,
+    "srt": subtitles.read_subtitles,
+    "vtt": subtitles.read_subtitles,
+    "textgrid": textgrid.read_textgrid,
+    "nlp": rev.read_nlp,
+}
+# Of files that can hold one recording's transcript, in order of preference.
+DOCUMENT_SUFFIXES = (".txt", ".lab", ".trn", ".stm", ".nlp", ".textgrid", ".srt", ".vtt", ".ctm")
+
+
+def read_transcripts(path: Path, reading: Reading) -> Transcripts:
+    if reading.format is not None and reading.format not in READERS:
+        raise InputError(
+            f"There is no format `{reading.format}`. {suggestion(reading.format, READERS)}"
+        )
+    if not path.exists():
+        raise InputError(f"{path} does not exist.")
+    transcripts = _read_folder(path, reading) if path.is_dir() else _read_file(path, reading)
+    if (
+        reading.reference
+        and reading.alternatives
+        and not any(e.choices for e in transcripts.entries)
+    ):
+        raise InputError(
+            f"{reading.alternatives} holds no alternatives for {transcripts}. They go with Rev's "
+            ".nlp references: a.norm.json for a.nlp."
+        )
+    return checked(transcripts)
+
+
+def checked(transcripts: Transcripts) -> Transcripts:
+    by_id: dict[str, Saved] = {}
+    problems = [
+        f"{saved.place}: the id `{saved.id}` is also at {first.place}. Keep one."
+        for saved in transcripts.entries
+        if (first := by_id.setdefault(saved.id, saved)) is not saved
+    ]
+    refuse_if_any(transcripts, problems)
+    return transcripts
+
+
+def read_document(path: Path, reading: Reading) -> Saved:
+    """All of a file as one transcript."""
+    kind = suffix_of(path)[1:]
+    entries = READERS.get(kind, lines.read_whole)(path, reading).entries
+    return merged(path.stem, in_time_order(entries)) if entries else Saved(path.stem, path.name, "")
+
+
+def format_of(path: Path) -> str:
+    suffix = suffix_of(path)
+    if suffix[1:] in READERS:
+        return suffix[1:]
+    if suffix in TABLE_READERS.keys() - {".txt"}:
+        return "table"
+    if path.name == "text" or path.name.endswith(".trans.txt"):
+        return "kaldi"
+    filled = [line.rstrip(" ").lstrip() for line in read_text(path).split("\n") if line.strip()]
+    if not filled:
+        return "lines"
+    headings = [column_name(cell) for cell in re.split(r"[\t,;|]", filled[0])]
+    if sum(heading in tabular.KEYS for heading in headings) > 1:
+        return "table"
+    if all(line.startswith(";;") or sclite.TRN_LINE.fullmatch(line) for line in filled):
+        return "trn"
+    return "kaldi" if lines.start_with_ids(filled) else "lines"
+
+
+def _read_file(path: Path, reading: Reading) -> Transcripts:
+    try:
+        return READERS[reading.format or format_of(path)](path, reading)
+    except NoHeader:
+        if reading.column or suffix_of(path) != ".tsv":
+            raise
+        rows = tab_separated(path, read_text(path), 0)
+        if max((len(cells) for _, cells in rows), default=0) != 2:
+            raise
+        return tabular.from_table(from_rows(path, ["id", "text"], rows), reading)
+
+
+def _read_folder(folder: Path, reading: Reading) -> Transcripts:
+    """A file that holds one recording is named by its stem. Others bring their own ids."""
+    found = [file for file in files.below(folder) if suffix_of(file) not in MEDIA_SUFFIXES]
+    kinds = {file: kind for file in found if (kind := _format_in_folder(file))}
+    # A Kaldi or LibriSpeech folder also holds files that are no transcripts.
+    wanted = reading.format or ("kaldi" if "kaldi" in kinds.values() else None)
+    chosen = [file for file, kind in kinds.items() if wanted in (None, kind)]
+    if not chosen:
+        raise InputError(
+            f"{folder} holds no transcripts{f' as {wanted}' if wanted else ''}. "
+            f"They are files that end in {', '.join(DOCUMENT_SUFFIXES)}, or tables."
+        )
+    stems = Counter(file.with_suffix("") for file in chosen)
+    if twins := [file for file in chosen if stems[file.with_suffix("")] > 1]:
+        raise InputError(
+            f"{folder} holds one transcript in several formats ({some([f.name for f in twins])}). "
+            f"Choose one with `format`: {', '.join(sorted({kinds[file] for file in twins}))}."
+        )
+
+    result = Transcripts(
+        folder, f"a folder of {'/'.join(sorted({kinds[file] for file in chosen}))}", []
+    )
+    names = default_ids([Segment(str(file.relative_to(folder))) for file in chosen])
+    for file, name in zip(chosen, names, strict=True):
+        part = READERS[kinds[file]](file, reading)
+        if part.named_by == "row":
+            part.entries = [merged(name, part.entries)]
+        elif part.named_by == "file":
+            part.entries[0].id = name
+        result.entries += part.entries
+        result.warnings += part.warnings
+    if not wanted and (skipped := [file.name for file in found if file not in kinds]):
+        result.warnings.append(
+            f"{folder}: {counted(len(skipped), 'file')} in no known format skipped ({some(skipped, 3)})."
+        )
+    return result
+
+
+def _format_in_folder(file: Path) -> str | None:
+    suffix = suffix_of(file)
+    if file.name == "text" or file.name.endswith(".trans.txt"):
+        return "kaldi"
+    if suffix in (".txt", ".lab"):
+        return "whole"
+    return format_of(file) if suffix in (*DOCUMENT_SUFFIXES, *TABLE_READERS) else None

@@ -1,0 +1,91 @@
+"""What every reader returns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from earwitness.formats.segments import Segment, clean_id
+from earwitness.rows import Choices, Word
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read a file, where the file itself does not say."""
+
+    reference: bool
+    format: str | None = None
+    column: str | None = None
+    tier: str | None = None
+    # Rev's normalisation files, or their folder.
+    alternatives: Path | None = None
+    # Columns to keep beside the text.
+    keep: Sequence[str] = ()
+
+
+@dataclass(slots=True)
+class Saved:
+    id: str
+    place: str
+    # None if the row is there but holds no text, as after an error.
+    text: str | None
+    # The audio that the row names.
+    segment: Segment | None = None
+    choices: Choices | None = None
+    speaker: str | None = None
+    language: str | None = None
+    detected_language: str | None = None
+    # The longer recording that this is part of, its channel (A, B) and where in it this lies.
+    recording: str | None = None
+    channel: str | None = None
+    span: tuple[float, float] | None = None
+    # A stretch in which nothing is scored.
+    ignored: bool = False
+    words: list[Word] | None = None
+    # Timed pieces that are longer than words.
+    cues: list[Word] | None = None
+    columns: dict[str, str] | None = None
+
+
+@dataclass
+class Transcripts:
+    path: Path
+    format: str
+    entries: list[Saved]
+    # Where ids come from: `id` if given, `audio`, `file` for its stem, `row` for a row's number, or
+    # `position` in a list, whose length is exact.
+    named_by: str = "id"
+    warnings: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        return f"{self.path} (read as {self.format})"
+
+
+def whole(path: Path, text: str) -> Saved:
+    """A file that is one recording's transcript."""
+    return Saved(clean_id(path.stem), path.name, text)
+
+
+def merged(name: str, entries: Sequence[Saved]) -> Saved:
+    """Consecutive parts as one."""
+    parts = [entry for entry in entries if not entry.ignored]
+    first = entries[0]
+    result = Saved(name, first.place, " ".join(part.text for part in parts if part.text))
+    if any(part.choices for part in parts):
+        result.choices = [slot for part in parts for slot in part.choices or [[part.text or ""]]]
+    # What the parts agree on holds for the whole.
+    for fact in ("speaker", "language", "columns"):
+        if parts and all(getattr(part, fact) == getattr(parts[0], fact) for part in parts):
+            setattr(result, fact, getattr(parts[0], fact))
+    return result
+
+
+def in_time_order(entries: Sequence[Saved]) -> list[Saved]:
+    return sorted(entries, key=lambda entry: entry.span[0] if entry.span else 0)
+
+
+def midpoint(word: Word) -> float:
+    return ((word.start_ms or 0) + (word.end_ms or 0)) / 2000
+
+
+def channel_letter(index: int) -> str:
+    return chr(ord("A") + index)

@@ -1,0 +1,65 @@
+"""The files on a command line, as references and named systems."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from earwitness.errors import InputError
+from earwitness.formats.columns import column_name
+from earwitness.transcripts import tabular
+from earwitness.transcripts.read import format_of, read_transcripts
+from earwitness.transcripts.saved import Reading, Transcripts
+
+
+def read_systems(
+    reference: Path, hypotheses: Sequence[Path], reading: Reading
+) -> tuple[Transcripts, dict[str, Transcripts]]:
+    as_reference, as_system = replace(reading, column=None), replace(reading, reference=False)
+    if not hypotheses:
+        return _in_one_file(reference, as_reference, as_system)
+    references = read_transcripts(reference, as_reference)
+    systems = [read_transcripts(path, as_system) for path in hypotheses]
+    return references, dict(zip(system_names(hypotheses), systems, strict=True))
+
+
+def _in_one_file(
+    path: Path, as_reference: Reading, as_system: Reading
+) -> tuple[Transcripts, dict[str, Transcripts]]:
+    is_table = not path.is_dir() and (as_reference.format or format_of(path)) == "table"
+    table = tabular.load(path, as_system) if is_table else None
+    named = [column_name(as_system.column)] if as_system.column else []
+    if table is None or not (names := named or tabular.hypothesis_columns(table)):
+        raise InputError(
+            f"{path} holds only references. Name the transcripts after it, or put them in a "
+            "column called `pred_text`, or name their column with `column`."
+        )
+    references = tabular.from_table(table, as_reference)
+    # The two sides share each row, so ids are only labels, and may repeat.
+    uses = Counter(entry.id for entry in references.entries)
+    for entry, number in zip(references.entries, table.numbers, strict=True):
+        entry.id += f" (row {number})" if uses[entry.id] > 1 else ""
+    references.named_by = "position"
+    systems = {}
+    for name in names:
+        system = system_names([path])[0] if name == "pred_text" or len(names) == 1 else name
+        entries = tabular.bare_entries(table, name)
+        systems[system.removeprefix("pred_text_")] = Transcripts(path, "table", entries, "position")
+    return references, systems
+
+
+def system_names(paths: Sequence[Path]) -> list[str]:
+    """Each file's stem or folder's name. Where those repeat, what tells their paths apart."""
+    whole = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 (a link keeps its name)
+    stems = [p.name if p.is_dir() else Path(p.name.removesuffix(".gz")).stem for p in whole]
+    readings = [
+        stems,
+        [p.parent.name for p in whole],
+        [p.name for p in whole],
+        list(map(str, paths)),
+    ]
+    for names in readings:
+        if len(set(names)) == len(names):
+            return names
+    raise InputError("The same transcripts are named twice. Name each system once.")

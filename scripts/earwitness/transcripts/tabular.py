@@ -1,0 +1,169 @@
+"""Transcripts in a table, which Lhotse's manifests are too."""
+
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from earwitness import languages
+from earwitness.errors import InputError, refuse_if_any, suggestion
+from earwitness.formats import cells, columns
+from earwitness.formats.plain import read_text
+from earwitness.formats.read import read_table
+from earwitness.formats.records import from_records
+from earwitness.formats.segments import cell, clean_id, default_ids, segments_of, stem_of
+from earwitness.formats.table import Table
+from earwitness.transcripts.saved import Reading, Saved, Transcripts, channel_letter
+
+T = TypeVar("T")
+_RECORDING = ("recording_id", "recording")
+KEYS = (*columns.REFERENCE, *columns.HYPOTHESIS, *columns.ID, *columns.AUDIO, *columns.TEXT_FILE)
+
+
+def read_tabular(path: Path, reading: Reading) -> Transcripts:
+    return from_table(load(path, reading), reading)
+
+
+def load(path: Path, reading: Reading) -> Table:
+    named = [columns.column_name(reading.column)] if reading.column else []
+    table = read_table(path, [*named, *KEYS])
+    return _from_cuts(table) if table.present(["supervisions", "tracks"]) else table
+
+
+def hypothesis_columns(table: Table) -> list[str]:
+    return [
+        name
+        for name in table.columns
+        if name in columns.HYPOTHESIS or name.startswith("pred_text_")
+    ]
+
+
+def _text_column(table: Table, reading: Reading) -> str:
+    if reading.column:
+        found = table.present([columns.column_name(reading.column)])
+    elif reading.reference:
+        found = table.present(columns.REFERENCE)[:1] or table.present(columns.TEXT_FILE)[:1]
+    else:
+        found = hypothesis_columns(table) or table.present(columns.TEXT)
+    if len(found) > 1:
+        raise InputError(
+            f"{table.path}: any of {', '.join(found)} could hold the transcripts. "
+            "Name one with `column`."
+        )
+    if not found:
+        raise InputError(
+            f"{table.path} has no column `{reading.column or 'text'}`, only "
+            f"{', '.join(table.columns)}. Rename the one that holds the "
+            f"{'references' if reading.reference else 'transcripts, or name it with `column`'}."
+        )
+    return found[0]
+
+
+def bare_entries(table: Table, column: str) -> list[Saved]:
+    return [
+        Saved("", table.place(index), text if table.has_nulls else text or "")
+        for index, text in enumerate(table.columns[column])
+    ]
+
+
+def from_table(table: Table, reading: Reading) -> Transcripts:
+    name = _text_column(table, reading)
+    problems: list[str] = []
+    entries = bare_entries(table, name)
+
+    def fill(fact: str, names: Sequence[str], parse: Callable[[str], object]) -> None:
+        for index, entry in enumerate(entries if table.present(names) else ()):
+            try:
+                setattr(entry, fact, cell(table, index, names, parse))
+            except InputError as error:
+                problems.append(f"{entry.place}: {error}")
+
+    if name in columns.TEXT_FILE:
+        fill("text", [name], lambda file: read_text(table.path.parent / file).strip())
+    if reading.reference:
+        for wanted in set(reading.keep) - table.columns.keys() - {"speaker", "channel"}:
+            raise InputError(
+                f"{table.path} has no column `{wanted}`. {suggestion(wanted, table.columns)}"
+            )
+        fill("speaker", columns.SPEAKER, str)
+        fill("language", columns.LANGUAGE, languages.canonical)
+        for index, entry in enumerate(entries if reading.keep else ()):
+            kept = ((key, table.columns[key][index]) for key in table.present(reading.keep))
+            entry.columns = {key: value for key, value in kept if value}
+    else:
+        fill("words", ["pred_words"], cells.words)
+        fill("detected_language", ["detected_language"], languages.canonical)
+    fill("recording", table.present(_RECORDING)[:1], clean_id)
+    fill("channel", ["channel"], _channel)
+    named_by = _identify(table, entries, problems)
+    refuse_if_any(table.path, problems)
+
+    result = Transcripts(table.path, "table", entries, named_by)
+    others = [other for other in table.present(columns.REFERENCE)[1:] if other != "normalized_text"]
+    if reading.reference and others and not reading.column:
+        result.warnings.append(f"{table.path}: the references are `{name}`, not `{others[0]}`.")
+    return result
+
+
+def _identify(table: Table, entries: list[Saved], problems: list[str]) -> str:
+    ids = table.column(columns.ID)
+    audio = table.present(columns.AUDIO) or table.present(_RECORDING)
+    # With ids of its own, a row is whole without its audio.
+    segments = segments_of(table, audio, [] if all(ids) else problems) if audio else []
+    for entry, segment in zip(entries, segments, strict=False):
+        entry.segment = segment
+        if segment and segment.end_s:
+            entry.span = (segment.start_s or 0, segment.end_s)
+            entry.recording = entry.recording or stem_of(segment.file)
+    if all(ids):
+        names, named_by = [clean_id(name or "") for name in ids], "id"
+    elif audio:
+        defaults = iter(default_ids([segment for segment in segments if segment]))
+        made = [next(defaults) if segment else "" for segment in segments]
+        names, named_by = [clean_id(i or d) for i, d in zip(ids, made, strict=True)], "audio"
+    else:
+        names, named_by = [str(number) for number in range(1, len(entries) + 1)], "row"
+        problems += [
+            f"{entry.place}: the id is blank. Give one, or remove the row."
+            for entry, name in zip(entries, ids, strict=True)
+            if any(ids) and not name
+        ]
+    for entry, name in zip(entries, names, strict=True):
+        entry.id = name
+    return named_by
+
+
+def _channel(text: str) -> str:
+    """An audio channel as its letter. Anything else, such as a broadcaster's name, as it is."""
+    try:
+        index = cells.channel(text)
+    except InputError:
+        return text
+    return channel_letter(index) if index < 26 else text
+
+
+def _from_cuts(table: Table) -> Table:
+    """A row for each Lhotse cut, with its supervisions' text in the order spoken."""
+    records = []
+    for index, number in enumerate(table.numbers):
+        cut = {name: column[index] for name, column in table.columns.items()}
+        try:
+            nested = {key: json.loads(cut.get(key) or "[]") for key in ("supervisions", "tracks")}
+            spoken = [entry for _, entry in sorted(_supervisions(nested, 0), key=lambda s: s[0])]
+        except (json.JSONDecodeError, KeyError, TypeError, ValueError, AttributeError):
+            raise InputError(
+                f"{table.place(index)} is not a Lhotse cut. Export it again."
+            ) from None
+        record = {key: cut.get(key) for key in ("id", "start", "duration", "channel")}
+        for key in ("speaker", "language", "recording_id"):
+            if len(values := {entry.get(key) for entry in spoken}) == 1:
+                record[key] = values.pop()
+        records.append((number, record | {"text": " ".join(e.get("text") or "" for e in spoken)}))
+    return from_records(table.path, records, KEYS)
+
+
+def _supervisions(cut: Any, offset: float) -> list[tuple[float, Any]]:
+    found = [(offset + float(entry["start"]), entry) for entry in cut.get("supervisions", ())]
+    for track in cut.get("tracks", ()):
+        found += _supervisions(track["cut"], offset + float(track.get("offset", 0)))
+    return found
