@@ -4,9 +4,14 @@ import os
 import platform
 import subprocess
 import sys
+import tempfile
+import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("EARWITNESS_TEST_DATA", CHECKOUT.parent / "shared")) / "data"
@@ -16,21 +21,32 @@ EARWITNESS = [sys.executable, "-m", "earwitness"]
 @dataclass(frozen=True)
 class Measured:
     seconds: float
-    # Of the largest process in the tree.
+    # Of the whole process tree, with shared pages counted once.
     peak_mb: float
     output: str
 
 
 def measure(command: list[str | Path], cwd: Path | None = None) -> Measured:
-    started = time.perf_counter()
-    with subprocess.Popen(
-        command, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    ) as process:
-        output = process.stdout.read()
+    started, peak = time.perf_counter(), 0
+    with tempfile.TemporaryFile("w+") as output:
+        process = psutil.Popen(command, cwd=cwd, stdout=output, stderr=subprocess.STDOUT)
+        ended = threading.Event()
+
+        def sample() -> None:
+            nonlocal peak
+            while not ended.wait(0.2):
+                with suppress(psutil.Error):
+                    tree = [process, *process.children(recursive=True)]
+                    peak = max(peak, sum(member.memory_full_info().pss for member in tree))
+
+        threading.Thread(target=sample).start()
         _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command} failed:\n{output}")
-    return Measured(time.perf_counter() - started, usage.ru_maxrss / 1024, output)
+        seconds = time.perf_counter() - started
+        ended.set()
+        output.seek(0)
+        if status:
+            sys.exit(f"{command} failed:\n{output.read()}")
+        return Measured(seconds, max(peak / 2**20, usage.ru_maxrss / 1024), output.read())
 
 
 def begin() -> None:

@@ -39,13 +39,19 @@ def saved(count: int, scratch: Path) -> Path:
     return path
 
 
+def fastest(command: list[str | Path]) -> Measured:
+    return min((measure(command) for _ in range(2)), key=lambda run: run.seconds)
+
+
 def shown(run: Measured) -> str:
     return f"{run.seconds:.1f} s, {run.peak_mb:,.0f} MB"
 
 
 def many_utterances(scratch: Path) -> list[bool]:
     path = saved(100_000, scratch)
-    ours, theirs = measure([*SCORE, path]), measure([*JIWER, path])
+    ours, theirs = fastest([*SCORE, path]), fastest([*JIWER, path])
+    one_core = fastest([*SCORE, path, "--cores", "1"])
+    print(f"       100,000 utterances on one core: {shown(one_core)}")
     tenfold = measure([*SCORE, saved(1_000_000, scratch)])
     faster, growth = theirs.seconds / ours.seconds, tenfold.seconds / ours.seconds
     return [
@@ -61,12 +67,14 @@ def many_utterances(scratch: Path) -> list[bool]:
 
 def long_recordings() -> list[bool]:
     folders = [EARNINGS / "references", *sorted((EARNINGS / "outputs").iterdir())]
-    theirs, ours = measure([*JIWER, *folders]), measure([*SCORE, *folders])
+    theirs, ours = fastest([*JIWER, *folders]), fastest([*SCORE, *folders])
+    print(f"       Earnings-21 on one core: {shown(fastest([*SCORE, *folders, '--cores', '1']))}")
     accepting = measure([*SCORE, *folders, "--alternatives", EARNINGS / "normalizations"])
     faster, share = theirs.seconds / ours.seconds, accepting.seconds / theirs.seconds
     return [
         verdict(
-            f"Earnings-21 as written {shown(ours)}; jiwer {shown(theirs)}: {faster:.1f}x faster (at least 3x)",
+            f"Earnings-21 as written {shown(ours)}; jiwer {shown(theirs)}: "
+            f"{faster:.1f}x faster (at least 3x)",
             faster >= 3,
         ),
         verdict(

@@ -28,5 +28,9 @@ systems:
 # `explicit` tells each system the language; `auto` makes it detect it.
 modes: [explicit]
 
+# Forms that count as the same word, and manifest columns to report by.
+# equivalents: [[ok, okay], [mister, mr]]
+# slices: [accent]
+
 # A plan that would pass a cap is refused before any request.
 # budget: {requests: 800, audio_minutes: 240}

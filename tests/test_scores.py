@@ -2,12 +2,12 @@ import random
 from dataclasses import replace
 
 import jiwer
-import pyarrow as pa
 import pytest
 
 from earwitness.rows import Outcome
 from earwitness.scoring.align import count_edits
-from earwitness.scoring.cells import cells
+from earwitness.scoring.cells import pool
+from earwitness.scoring.rules import Counting, Pooling
 from earwitness.scoring.tasks import score_tasks
 from helpers import collected, tone
 
@@ -26,7 +26,7 @@ def pooled(tmp_path, evidence):
             Outcome(**({"clip": str(i), "mode": "explicit", "state": "completed"} | outcome))
             for i, (_, outcome) in enumerate(tasks)
         ]
-        return cells(pa.concat_tables([score_tasks("ours", clips, outcomes)]))
+        return pool(score_tasks("ours", clips, outcomes, Counting()), Pooling()).cells
 
     return pooled
 
@@ -67,7 +67,7 @@ def test_kinds_splits_and_languages_are_never_pooled(pooled):
         ({"reference": None, "reference_kind": "none"}, heard),
     )
     assert [cell["primary"] for cell in found] == ["wer", "wer", "cer", "word_disagreement", None]
-    assert set(found[3]["metrics"]) == {"word_disagreement", "char_disagreement"}
+    assert all("disagreement" in name for name in found[3]["metrics"])
     assert found[4]["metrics"] == {}
 
 

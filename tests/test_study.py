@@ -125,6 +125,8 @@ def test_anchors_blank_keys_and_overrides(load):
         ("id: x\n" + CORPUS, "`systems`: this key is required"),
         ("id: x\n" + CORPUS + "systems: [a]", "`systems`: this needs `key: value` pairs"),
         ("id: x\n\tcorpora:", "line 2: this is not valid YAML"),
+        (MINIMAL + "normalizer: whisper", "Did you mean `whisper-english`?"),
+        (MINIMAL + "equivalents: [[ok]]", "needs at least 2"),
         ("a: &a [*a]", "without end"),
         ("", "is not a study"),
     ],

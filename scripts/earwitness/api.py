@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +18,10 @@ from earwitness.transcripts.saved import Reading, Saved, Transcripts
 # One text, texts in order, texts by id, or the path of a file or a folder.
 Texts = str | Iterable[str | None] | Mapping[Any, str | None] | os.PathLike[str]
 
-_normalizer = lru_cache(maxsize=16)(normalizers.normalizer)
-
 
 def normalize(text: str, language: str = "und", normalizer: str = "standard") -> str:
     """A text as it is compared."""
-    return _normalizer(normalizer, languages.canonical(language))(text)
+    return normalizers.normalizer(normalizer, languages.canonical(language))(text)
 
 
 def score(

@@ -1,4 +1,4 @@
-"""Spread work over processes. Decoding takes the interpreter's lock too often for threads."""
+"""Spread work over processes. Threads would wait for the interpreter's lock."""
 
 import multiprocessing
 import os

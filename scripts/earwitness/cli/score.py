@@ -2,6 +2,7 @@
 
 import gc
 import json
+import os
 import shutil
 import sys
 import typing
@@ -77,6 +78,7 @@ def configure(parser: ArgumentParser) -> None:
         metavar="N",
         help="align the N worst clips",
     )
+    parser.add_argument("--cores", type=int, default=min(8, os.cpu_count() or 1), metavar="N")
     add("--json", action="store_true")
 
 
@@ -109,7 +111,7 @@ def _output(options: Namespace) -> str:
         True, options.format, options.column, options.tier, options.alternatives, pooling.columns
     )
     reference, systems = read_systems(options.reference, options.hypotheses, reading)
-    report, scores = score_saved(reference, systems, language, counting, pooling)
+    report, scores = score_saved(reference, systems, language, counting, pooling, options.cores)
     wrong = mistakes(report, scores) if options.errors or options.diff else []
 
     if options.json:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,6 @@ from earwitness.formats.table import Cell, NoHeader, Table
 # Numbers stay as they were typed, so an id of 1.10 is not 1.1.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=float)
 _GAP = re.compile(r"[\s,]*")
-_name = cache(column_name)
 
 
 def read_json(path: Path, keys: Sequence[str]) -> Table:
@@ -64,14 +63,18 @@ def read_parquet(path: Path, keys: Sequence[str]) -> Table:
 
 
 def from_records(path: Path, records: Sequence[tuple[int, Any]], keys: Sequence[str]) -> Table:
-    columns: dict[str, list[Cell]] = {}
-    for index, (number, record) in enumerate(records):
+    rows = [record for _, record in records]
+    for number, record in records:
         if not isinstance(record, dict):
             raise InputError(f'{path}, row {number}: expected an object such as {{"id": "a"}}.')
-        for key, value in record.items():
-            if (name := _name(key)) not in columns:
-                columns[name] = [None] * len(records)
-            columns[name][index] = value.strip() if isinstance(value, str) else _cell(value)
+    columns: dict[str, list[Cell]] = {}
+    for key in dict.fromkeys(chain.from_iterable(rows)):
+        values = [row.get(key) for row in rows]
+        cells = [value.strip() if isinstance(value, str) else _cell(value) for value in values]
+        # Rows may spell one key in several ways.
+        if (earlier := columns.get(name := column_name(key))) is not None:
+            cells = [new if old is None else old for old, new in zip(earlier, cells, strict=True)]
+        columns[name] = cells
     if records and columns.keys().isdisjoint(keys):
         raise NoHeader(path, keys)
     return Table(path, columns, [number for number, _ in records], has_nulls=True)

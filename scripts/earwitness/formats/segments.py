@@ -66,7 +66,7 @@ def segments_of(
             segments.append(segment_of(table, index, audio_columns))
         except InputError as error:
             segments.append(None)
-            problems.append(f"{table.place(index)}: {error}")
+            problems.append(f"{table.places[index]}: {error}")
     return segments
 
 

@@ -32,7 +32,7 @@ class Table:
     # Where each row stands in the file, as an editor or a spreadsheet counts.
     numbers: list[int]
     # For rows that were gathered from several files: where each came from.
-    places: list[str] | None = None
+    origins: list[str] | None = None
     # Whether the format tells a missing value from empty text.
     has_nulls: bool = False
 
@@ -45,11 +45,9 @@ class Table:
         return self.columns[found[0]] if found else [None] * len(self.numbers)
 
     @cached_property
-    def _name(self) -> str:
-        return self.path.name
-
-    def place(self, index: int) -> str:
-        return self.places[index] if self.places else f"{self._name}, row {self.numbers[index]}"
+    def places(self) -> list[str]:
+        name = self.path.name
+        return self.origins or [f"{name}, row {number}" for number in self.numbers]
 
 
 def assembled(path: Path, rows: Sequence[tuple[str, Mapping[str, Cell]]]) -> Table:

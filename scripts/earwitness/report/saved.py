@@ -9,7 +9,7 @@ import regex
 from earwitness import languages
 from earwitness.errors import InputError, counted, some
 from earwitness.report.results import Report, results
-from earwitness.scoring.counts import Scorer
+from earwitness.scoring.batches import count_systems
 from earwitness.scoring.rules import Counting, Pooling
 from earwitness.scoring.tasks import COLUMNS
 from earwitness.text.labels import DOUBTS
@@ -24,6 +24,7 @@ def score_saved(
     language: str,
     counting: Counting,
     pooling: Pooling,
+    processes: int = 1,
 ) -> tuple[Report, pa.Table]:
     """`language` is for the references that name none."""
     if all(entry.ignored for entry in reference.entries):
@@ -32,7 +33,9 @@ def score_saved(
     by_language = defaultdict(list)
     for index, entry in enumerate(joined.references):
         by_language[entry.language or language].append(index)
-    parts = [part for item in by_language.items() for part in _scores(joined, *item, counting)]
+    parts = [
+        part for item in by_language.items() for part in _scores(joined, *item, counting, processes)
+    ]
     scores = pa.concat_tables(parts)
 
     report = results(scores, counting, pooling)
@@ -64,12 +67,9 @@ def score_saved(
 
 
 def _scores(
-    joined: Joined, language: str, indices: list[int], counting: Counting
+    joined: Joined, language: str, indices: list[int], counting: Counting, processes: int
 ) -> Iterator[pa.Table]:
     entries = [joined.references[index] for index in indices]
-    scorer = Scorer(
-        [e.text or "" for e in entries], [e.choices for e in entries], language, counting
-    )
     shared = {
         "language": pa.repeat(language, len(entries)),
         "clip": pa.array([entry.id for entry in entries], pa.string()),
@@ -77,9 +77,16 @@ def _scores(
         "channel": pa.array(map(_channel, entries), pa.string()),
         "columns": pa.array([entry.columns for entry in entries], COLUMNS),
     }
-    for system, every_text in joined.hypotheses.items():
-        texts = [every_text[index] for index in indices]
-        counts = scorer.count([text or "" for text in texts])
+    heard = [[texts[index] for index in indices] for texts in joined.hypotheses.values()]
+    counted_rows = count_systems(
+        [entry.text or "" for entry in entries],
+        [entry.choices for entry in entries],
+        [[text or "" for text in texts] for texts in heard],
+        language,
+        counting,
+        processes,
+    )
+    for system, texts, counts in zip(joined.hypotheses, heard, counted_rows, strict=True):
         own = {
             "system": pa.repeat(system, len(entries)),
             "state": pa.array(["failed" if text is None else "completed" for text in texts]),

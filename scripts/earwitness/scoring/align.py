@@ -19,19 +19,21 @@ class Step(NamedTuple):
     hypothesis: Tokens
 
 
-def _hint(reference: Tokens) -> int | None:
-    return len(reference) // 8 if len(reference) > _LONG else None
+def _hint(reference: Tokens, expected: int = 0) -> int | None:
+    return (expected or len(reference) // 5) if len(reference) > _LONG else None
 
 
 def distance(reference: Tokens, hypothesis: Tokens) -> int:
     return Levenshtein.distance(reference, hypothesis, score_hint=_hint(reference))
 
 
-def count_edits(reference: Tokens, hypothesis: Tokens) -> tuple[int, int, int, int]:
-    """Hits, substitutions, deletions and insertions."""
-    if reference == hypothesis:
-        return len(reference), 0, 0, 0
-    edits = Levenshtein.editops(reference, hypothesis, score_hint=_hint(reference)).as_list()
+def count_edits(
+    reference: Tokens, hypothesis: Tokens, expected: int = 0
+) -> tuple[int, int, int, int]:
+    """Hits, substitutions, deletions and insertions. A guess at their number only saves time."""
+    edits = Levenshtein.editops(
+        reference, hypothesis, score_hint=_hint(reference, expected)
+    ).as_list()
     substitutions = [edit[0] for edit in edits].count("replace")
     # The two lengths give the difference of deletions and insertions, and the edits their sum.
     deletions = (len(edits) - substitutions + len(reference) - len(hypothesis)) // 2

@@ -1,6 +1,8 @@
 """Count the errors of transcripts in one language. The workflow and `score` both come here."""
 
+import operator
 from collections.abc import Callable, Iterable, Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -49,6 +51,7 @@ class Scorer:
         self._unit = "char" if self._primary == "cer" else "word"
         self._merge_compounds = counting.merge_compounds
         self._views = views_of(language)
+        self._written = references
         self._references = list(map(self.normalize, references))
         self._forms = Forms(self.normalize, self._path_tokens, counting.equivalents)
         self._slots = {
@@ -61,19 +64,32 @@ class Scorer:
         """Words choose the path. In a script without spaces, each character is one."""
         return (mixed_tokens(text) if self._unit == "char" else text).split()
 
-    def count(self, transcripts: Sequence[str]) -> pa.Table:
-        heard = list(map(self.normalize, transcripts))
+    def count(self, transcripts: Sequence[str], as_written: bool) -> pa.Table:
+        """`as_written` adds the figure that accepts no other forms."""
+        heard = [
+            normalized if text == written else self.normalize(text)
+            for text, written, normalized in zip(
+                transcripts, self._written, self._references, strict=True
+            )
+        ]
         references, hypotheses = self._along_best_paths(heard)
         columns: Columns = {
             "reference_scored": pa.array(references, pa.string()),
             "hypothesis_scored": pa.array(hypotheses, pa.string()),
         }
+        wrong = np.flatnonzero(list(map(operator.ne, references, hypotheses)))
+        said, written = ([texts[row] for row in wrong] for texts in (references, hypotheses))
         for unit, split in SPLIT.items():
-            edits = map(count_edits, map(split, references), map(split, hypotheses))
-            counts = np.fromiter(edits, np.dtype((np.int64, 4)), len(references)).T
+            # A wrong word has two to four wrong letters, and too low a guess costs a second search.
+            follows_words = unit == "char" and self._unit == "word"
+            expected = (4 * columns["word_errors"][wrong]).tolist() if follows_words else repeat(0)
+            edits = map(count_edits, map(split, said), map(split, written), expected)
+            counts = np.zeros((4, len(references)), np.int64)
+            counts[0] = _lengths(columns["reference_scored"], unit)
+            counts[:, wrong] = np.array(list(edits), np.int64).reshape(-1, 4).T
             totals = [*counts, counts[1:].sum(0), counts[:3].sum(0)]
             columns |= {f"{unit}_{name}": total for name, total in zip(COUNTS, totals, strict=True)}
-        if self._slots or self._merge_compounds:
+        if as_written:
             pairs = zip(self._references, heard, strict=True)
             columns |= _named(f"{self._primary}_as_written", _distances(pairs, self._unit))
         for view in self._views:
@@ -97,6 +113,13 @@ class Scorer:
                 words = with_compounds_accepted(reference.split(), heard[index].split())
                 hypotheses[index] = " ".join(words)
         return references, hypotheses
+
+
+def _lengths(normalized: pa.Array, unit: str) -> NDArray[np.int64]:
+    characters: NDArray[np.int64] = pc.utf8_length(normalized).to_numpy()
+    if unit == "char":
+        return characters
+    return np.where(characters > 0, pc.count_substring(normalized, " ").to_numpy() + 1, 0)
 
 
 def _distances(pairs: Iterable[tuple[str, str]], unit: str) -> NDArray[np.int64]:

@@ -9,6 +9,7 @@ import pyarrow as pa
 from earwitness import languages
 from earwitness.rows import Clip, Outcome
 from earwitness.scoring import counts
+from earwitness.scoring.batches import count_systems
 from earwitness.scoring.rules import Counting
 from earwitness.text.standard import standard
 
@@ -68,8 +69,10 @@ def score_tasks(
     for language, indices in by_language.items():
         own = [tasks[index] for index in indices]
         references = [clip.reference or "" for clip, _ in own]
-        scorer = counts.Scorer(references, [clip.choices for clip, _ in own], language, counting)
-        parts.append(scorer.count([outcome.text or "" for _, outcome in own]))
+        texts = [outcome.text or "" for _, outcome in own]
+        parts += count_systems(
+            references, [clip.choices for clip, _ in own], [texts], language, counting
+        )
         places |= {index: place for place, index in enumerate(indices, len(places))}
     # Taking a null index gives a row of nulls.
     counted = pa.concat_tables(parts).take(pa.array(map(places.get, range(len(tasks))), pa.int64()))

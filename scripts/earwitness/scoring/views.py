@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from importlib.util import find_spec
 
 from earwitness import languages
@@ -44,6 +45,7 @@ def has_japanese_extra() -> bool:
     return bool(find_spec("fugashi") and find_spec("unidic_lite"))
 
 
+@lru_cache(maxsize=8)
 def views_of(language: str) -> list[View]:
     base, views = languages.base(language), []
     if numbers.covers(language):

@@ -1,6 +1,7 @@
 """The normalisers by name."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from importlib import metadata
 
 from earwitness.errors import InputError, suggestion
@@ -24,6 +25,7 @@ _NORMALIZERS: dict[str, tuple[Callable[[str], Normalize], Callable[[], object]]]
 }
 
 
+@lru_cache(maxsize=8)
 def normalizer(name: str, language: str) -> Normalize:
     if name not in _NORMALIZERS:
         raise InputError(f"There is no normaliser `{name}`. {suggestion(name, _NORMALIZERS)}")

@@ -7,6 +7,8 @@ knows, and those spellings become the numeral in both.
 
 import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -41,8 +43,11 @@ _PERCENT = {
 _DECIMAL_POINT = "am en he hi ja km ko ms mt my ne sw ta th tl yue zh"
 _CLDR_NAMES = {"tl": "fil"}
 _CURRENCIES = {"$": "dollar", "€": "euro", "£": "pound"}
-_NUMERAL = re.compile(r"[0-9]+(?:[.,][0-9]+)*(?:(?:st|nd|rd|th)\b)?")
-_AMOUNT = re.compile(r"([$€£]) (\.?[0-9]\S*)((?: (?:thousand|million|billion|trillion)\b)?)")
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
+# Both open with a bare class, which the engine can scan for quickly.
+_FIGURES = re.compile(r"[0-9](?:[.,: ]?[0-9])*%?")
+_NUMERAL = re.compile(r"[0-9][0-9]*(?:[.,][0-9]+)*(?:(?:st|nd|rd|th)\b)?")
+_AMOUNT = re.compile(r"([$€£]) ?(\.?[0-9]\S*)((?: (?:thousand|million|billion|trillion)\b)?)")
 _MAX_DIGITS = 18
 
 
@@ -63,12 +68,16 @@ class Numbers:
         known = regional in RbnfEngine.get_supported_languages()
         self._engine = RbnfEngine.for_language(regional if known else _CLDR_NAMES.get(base, base))
         self._normalize = standard(language)
-        self._spelled = cache(self._spellings)
+        self._spelled, self._plain = cache(self._spellings), cache(self._plain_figures)
         # Korean puts spaces between words, but none between a number and its counter.
         self._spaced = languages.describe(language).primary_metric == "wer" and base != "ko"
         self._fillers = _FILLERS.get(base, "").split()
         self._fixed = dict.fromkeys(self._fillers, "")
         self._fixed |= dict.fromkeys(filter(None, _PERCENT.get(base, "").split("|")), "%")
+        if base == "en":
+            self._fixed |= {f"{unit}s": unit for unit in [*_CURRENCIES.values(), "cent"]} | {
+                "o'clock": ""
+            }
 
     @property
     def trigger(self) -> str:
@@ -77,40 +86,42 @@ class Numbers:
         return r"[\p{Nd}%]|" + (f"(^| )({fillers})( |$)" if self._spaced else fillers)
 
     def __call__(self, reference: str, hypothesis: str) -> tuple[str, str]:
-        texts = [self._plain_numerals(text) for text in (reference, hypothesis)]
-        forms = {
-            form: numeral
-            for numeral in sorted(set(_NUMERAL.findall(" ".join(texts))), reverse=True)
-            for form in self._spelled(numeral)
-        }
+        texts = [self._with_plain_numerals(text) for text in (reference, hypothesis)]
+        numerals = sorted(set(_NUMERAL.findall(" ".join(texts))), reverse=True)
+        changes = {form: numeral for numeral in numerals for form in self._spelled(numeral)}
+        changes |= self._fixed
         # Longest first, so that "twenty five" is not taken for 20 and 5.
-        changes = [*self._fixed.items(), *sorted(forms.items(), key=lambda form: -len(form[0]))]
-        first, second = (self._replaced(text, changes) for text in texts)
+        forms = sorted(changes, key=len, reverse=True)
+        if not self._spaced:
+            for form in forms:
+                texts = [text.replace(form, changes[form]) for text in texts]
+            return " ".join(texts[0].split()), " ".join(texts[1].split())
+        by_first_word = defaultdict(list)
+        for form in forms:
+            by_first_word[form.partition(" ")[0]].append((form.split(), changes[form]))
+        first, second = (self._tidied(_replaced(text.split(), by_first_word)) for text in texts)
         return first, second
 
-    def _replaced(self, text: str, changes: list[tuple[str, str]]) -> str:
-        if not self._spaced:
-            for old, new in changes:
-                text = text.replace(old, new)
-            return " ".join(text.split())
-        # With a space of its own on each side, a word can be replaced next to its twin.
-        text = f" {text.replace(' ', '  ')} "
-        for old, new in changes:
-            text = text.replace(f" {old.replace(' ', '  ')} ", f" {new} " if new else "")
-        text = " ".join(text.split())
-        return _english_units(text) if self.base == "en" else text
+    def _tidied(self, text: str) -> str:
+        if self.base == "en" and "dollar and" in text:
+            return re.sub(r"dollar and(?= [0-9]+ cent)", "dollar", text)
+        return text
 
-    def _plain_numerals(self, text: str) -> str:
+    def _with_plain_numerals(self, text: str) -> str:
         if not text.isascii():
-            text = re.sub(r"\d", lambda m: str(unicodedata.digit(m[0])), text)
+            text = _OTHER_DIGIT.sub(lambda m: str(unicodedata.digit(m[0])), text)
+        text = _FIGURES.sub(lambda m: self._plain(m[0]), text)
+        if self.base == "en" and any(sign in text for sign in _CURRENCIES):
+            text = _AMOUNT.sub(_spoken_amount, text)
+        return text
+
+    def _plain_figures(self, figures: str) -> str:
+        """Without thousands separators, and a time as the numbers that are said."""
         thousands = "," if self.base in _DECIMAL_POINT.split() else "[. ]"
         grouped = rf"(?<![0-9.,])[1-9][0-9]{{0,2}}(?:{thousands}[0-9]{{3}})+(?![0-9])"
-        text = re.sub(grouped, lambda m: re.sub(thousands, "", m[0]), text)
-        text = re.sub(r"(?<=[0-9]):00\b|(?<=[0-9]):(?=[0-9])", " ", text)
-        if self.base == "en":
-            text = re.sub(r"(?<=[0-9])%", " %", re.sub(r"([$€£])(?=[0-9])", r"\1 ", text))
-            text = _AMOUNT.sub(_spoken_amount, text)
-        return " ".join(text.split())
+        figures = re.sub(grouped, lambda m: re.sub(thousands, "", m[0]), figures)
+        figures = re.sub(r":00(?![0-9])", "", figures).replace(":", " ")
+        return figures.replace("%", " %") if self._spaced else figures
 
     def _spellings(self, numeral: str) -> set[str]:
         digits = numeral.rstrip("stndrh").replace(",", ".")
@@ -176,6 +187,12 @@ def _spoken_amount(match: re.Match[str]) -> str:
     return f"{amount}{scale} {_CURRENCIES[sign]}"
 
 
-def _english_units(text: str) -> str:
-    text = re.sub(r"\b(dollar|euro|pound|cent)s\b", r"\1", text)
-    return re.sub(r"(?<=dollar) and(?= [0-9]+ cent)|(?<=[0-9]) o'clock", "", text)
+def _replaced(words: list[str], forms: Mapping[str, list[tuple[list[str], str]]]) -> str:
+    done = 0
+    for at in [at for at, word in enumerate(words) if word in forms]:
+        for form, numeral in forms[words[at]] if at >= done else ():
+            if words[at : at + len(form)] == form:
+                done = at + len(form)
+                words[at:done] = [numeral] + [""] * (len(form) - 1)
+                break
+    return " ".join(filter(None, words))

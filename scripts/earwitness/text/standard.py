@@ -82,6 +82,8 @@ def standard(language: str) -> Callable[[str], str]:
     )
 
     def normalize_token(token: str) -> str:
+        if token.isascii() and token.isalpha() and "I" not in token:
+            return token.lower()
         token = _SILENT_SIGNS.sub(" ", token.translate(_APOSTROPHES))
         token = _EXPONENT.sub(r"^\1", _VULGAR_FRACTION.sub(r" \g<0> ", token))
         token = unicodedata.normalize("NFKC", token).translate(_APOSTROPHES)

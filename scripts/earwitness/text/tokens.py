@@ -5,6 +5,7 @@ from collections.abc import Callable
 import regex
 
 _TAG = regex.compile(r"[\[［][^\[\]［］]*[\]］]|<[^\s<>]+(?: [\w-]+){0,2}>")
+_MAX_REMEMBERED = 200_000
 _TERMINAL_COLOUR = regex.compile(r"\x1b\[[\d;]*m")
 
 
@@ -29,5 +30,7 @@ class _Memo(dict[str, str]):
         self.function = function
 
     def __missing__(self, key: str) -> str:
+        if len(self) >= _MAX_REMEMBERED:
+            self.clear()
         value = self[key] = self.function(key)
         return value

@@ -2,42 +2,49 @@
 
 import json
 import re
+from collections.abc import Callable
 from itertools import groupby
 from pathlib import Path
 
 from earwitness.errors import InputError
 from earwitness.formats.cells import seconds
 from earwitness.formats.columns import column_name
-from earwitness.formats.plain import numbered_lines, read_text
+from earwitness.formats.plain import read_text
 from earwitness.rows import Choices, Word
 from earwitness.transcripts.saved import Reading, Transcripts, whole
 
 _TAG_ID = re.compile(r"(\d+):")
 
 
-def read_nlp(path: Path, reading: Reading) -> Transcripts:
-    lines = list(numbered_lines(read_text(path)))
-    header = [column_name(name) for name in lines[0][1].split("|")] if lines else []
+def _columns(path: Path) -> Callable[[str], list[str]]:
+    text = read_text(path)
+    heading, *lines = [line for line in text.split("\n") if line.strip("| \t")] or [""]
+    header = [column_name(name) for name in heading.rstrip("| ").split("|")]
     if "token" not in header:
         raise InputError(f"{path} must start with a header such as token|speaker|ts|endTs|tags.")
-    rows = [line.split("|") for _, line in lines[1:]]
-    for (number, _), row in zip(lines[1:], rows, strict=True):
-        if any(row[len(header) :]):
-            raise InputError(
-                f"{path}, line {number} has more fields than the header. Remove a `|`."
-            )
+    width = len(header)
+    for index, line in enumerate(lines):
+        if line.count("|") != width - 1:
+            if any(map(str.strip, (fields := line.split("|"))[width:])):
+                number = text.split("\n").index(line) + 1
+                raise InputError(
+                    f"{path}, line {number} has more fields than the header. Remove a `|`."
+                )
+            lines[index] = "|".join((fields + [""] * width)[:width])
+    # One flat list, since a list for each of 100,000 tokens takes longer than scoring them.
+    cells = "|".join(lines).split("|") if lines else []
+    return lambda name: cells[header.index(name) :: width] if name in header else [""] * len(lines)
 
-    def column(name: str) -> list[str]:
-        at = header.index(name) if name in header else len(header)
-        return [row[at].strip() if at < len(row) else "" for row in rows]
 
+def read_nlp(path: Path, reading: Reading) -> Transcripts:
+    column = _columns(path)
     tokens = column("token")
     entry = whole(path, " ".join(tokens))
     starts, ends = column("ts"), column("endts")
-    if rows and all(starts) and all(ends):
+    if reading.word_times and tokens and all(map(str.strip, starts + ends)):
         try:
             entry.words = [
-                Word(token, round(seconds(start) * 1000), round(seconds(end) * 1000))
+                Word(token.strip(), round(seconds(start) * 1000), round(seconds(end) * 1000))
                 for token, start, end in zip(tokens, starts, ends, strict=True)
             ]
         except InputError as error:

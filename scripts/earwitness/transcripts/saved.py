@@ -20,6 +20,8 @@ class Reading:
     alternatives: Path | None = None
     # Columns to keep beside the text.
     keep: Sequence[str] = ()
+    # False lets a reader skip word times that are slow to read.
+    word_times: bool = True
 
 
 @dataclass(slots=True)

@@ -19,7 +19,8 @@ def read_systems(
     as_reference, as_system = replace(reading, column=None), replace(reading, reference=False)
     if not hypotheses:
         return _in_one_file(reference, as_reference, as_system)
-    references = read_transcripts(reference, as_reference)
+    references = read_transcripts(reference, replace(as_reference, word_times=False))
+    as_system = replace(as_system, word_times=any(entry.span for entry in references.entries))
     systems = [read_transcripts(path, as_system) for path in hypotheses]
     return references, dict(zip(system_names(hypotheses), systems, strict=True))
 

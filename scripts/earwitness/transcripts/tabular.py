@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from itertools import repeat
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -60,10 +61,9 @@ def _text_column(table: Table, reading: Reading) -> str:
 
 
 def bare_entries(table: Table, column: str) -> list[Saved]:
-    return [
-        Saved("", table.place(index), text if table.has_nulls else text or "")
-        for index, text in enumerate(table.columns[column])
-    ]
+    texts = table.columns[column]
+    texts = texts if table.has_nulls else [text or "" for text in texts]
+    return list(map(Saved, repeat(""), table.places, texts))
 
 
 def from_table(table: Table, reading: Reading) -> Transcripts:
@@ -152,7 +152,7 @@ def _from_cuts(table: Table) -> Table:
             spoken = [entry for _, entry in sorted(_supervisions(nested, 0), key=lambda s: s[0])]
         except (json.JSONDecodeError, KeyError, TypeError, ValueError, AttributeError):
             raise InputError(
-                f"{table.place(index)} is not a Lhotse cut. Export it again."
+                f"{table.places[index]} is not a Lhotse cut. Export it again."
             ) from None
         record = {key: cut.get(key) for key in ("id", "start", "duration", "channel")}
         for key in ("speaker", "language", "recording_id"):

@@ -55,7 +55,7 @@ class Manifest:
                 segment = segment_of(self.table, index, columns.AUDIO)
                 rows.append((segment, self._candidate(index, segment)))
             except InputError as error:
-                listing.problems.append(f"{self.table.place(index)}: {error}")
+                listing.problems.append(f"{self.table.places[index]}: {error}")
         ids = default_ids([segment for segment, _ in rows])
         listing.candidates += [
             clip if clip.id else replace(clip, id=default)
@@ -94,7 +94,7 @@ class Manifest:
         reference, choices = self._reference(index)
         return Candidate(
             id=cell(table, index, table.present(columns.ID)[:1], clean_id) or "",
-            origin=table.place(index),
+            origin=table.places[index],
             audio=self._find(segment.file),
             language=cell(table, index, columns.LANGUAGE, languages.canonical) or defaults.language,
             split=cell(table, index, ["split"], split_name) or defaults.split,
