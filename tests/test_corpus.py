@@ -27,6 +27,7 @@ def corpus(tmp_path, evidence):
         corpus.warnings = "\n".join(about["warnings"])
         return {clip.id: clip for clip in clips}
 
+    corpus.folder = tmp_path / "data"
     return corpus
 
 
@@ -217,3 +218,13 @@ def test_our_own_folders_are_no_part_of_a_corpus_around_them(corpus, tmp_path):
     make_private(tmp_path / "data/evidence")
     tone(tmp_path / "data/evidence/audio/x.wav", 200, 2)
     assert list(corpus({}, path=".")) == list("abcdef")
+
+
+def test_references_come_in_any_transcript_format(corpus):
+    cue = "1\n00:00:00,000 --> 00:00:01,000\n<i>one</i>\n"
+    assert corpus({"a.srt": cue}, path=".")["a"].reference == "one"
+    files = {"m.csv": "audio\nb.wav\nc.wav\n", "ref.trn": "{ ok / okay } then (b)\nspare (z)\n"}
+    clips = corpus(files, references=corpus.folder / "ref.trn")
+    assert references(clips) == {"b": "ok then", "c": None}
+    assert clips["b"].choices == [["ok", "okay"], ["then"]]
+    assert "1 reference (z) match no clip" in corpus.warnings

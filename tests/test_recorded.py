@@ -83,3 +83,11 @@ def test_a_json_row_without_text_is_a_failure(recorded):
         '{"id": "t200", "text": ""}\n{"id": "t300", "error": "late"}\n{"id": "t400", "text": NaN}'
     )
     assert [o.state for o in recorded("a.jsonl", rows)[0]] == ["completed", "failed", "failed"]
+
+
+def test_timed_words_of_a_recording_are_cut_to_its_clips(recorded, workspace):
+    workspace.manifest.write_text("audio,start,end\nt200.wav,0,0.2\nt200.wav,0.3,0.45\nt300.wav\n")
+    ctm = "t200 A 0.0 0.1 one\nt200 A 0.2 0.1 between\nt200 A 0.35 0.1 two\n"
+    first, second, absent = recorded("a.ctm", ctm)[0]
+    assert (first.text, second.text, absent.state) == ("one", "two", "failed")
+    assert (second.words[0].start_ms, second.words[0].end_ms) == (50, 150)

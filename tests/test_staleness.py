@@ -159,3 +159,23 @@ def test_after_kill_9_the_same_command_finishes_the_study(workspace, victim):
     assert (workspace.report()["complete"], workspace.errors()) == (True, {"ours": 0})
     repeated = ["300 en"] if victim == "everything" else []
     assert workspace.calls() == ["200 en", "300 en", *repeated, "400 en"]
+
+
+def test_scoring_keys_rerun_only_scoring(workspace):
+    edit(
+        workspace.manifest,
+        "audio,text\nt200.wav,tone of 200 hertz",
+        "audio,text,room\nt200.wav,tone of 200 Hz,a",
+    )
+    workspace.snakemake()
+    assert workspace.errors() == {"ours": 1}
+    workspace.study |= {"equivalents": [["hz", "hertz"]], "normalizer": "verbatim"}
+    assert workspace.build() == {"score_transcripts calls ours"} | SUMMARIES
+    assert (workspace.errors(), workspace.report()["normalizer"]["name"]) == (
+        {"ours": 0},
+        "verbatim",
+    )
+    workspace.study["slices"] = ["room"]
+    assert workspace.build() == SUMMARIES
+    assert [cell["slice"] for cell in workspace.report()["cells"]] == [None, "room=", "room=a"]
+    assert "room=a" in (workspace.results / "report.html").read_text()

@@ -84,7 +84,9 @@ class Panel:
             if named and not few:
                 few = counted(named, name if name in ("speaker", "channel") else f"`{name}` value")
         if few:
-            caveat = f"Resampled by clip, as the clips come from only {few}: it may not hold for others."
+            caveat = (
+                f"Resampled by clip, as the clips come from only {few}: it may not hold for others."
+            )
             return Resampling("clip", by_clip, caveat, few_speakers=True)
         caveat = "Resampled by clip, as no speakers are named: if clips share speakers, this is too sure."
         return Resampling("clip", by_clip, caveat)

@@ -166,7 +166,7 @@ class Numbers:
 def spelled_out(text: str, language: str) -> str:
     """A text with its whole numbers in words."""
     return re.sub(
-        rf"[0-9]{{1,{_MAX_DIGITS}}}",
+        "[0-9]{1,15}",
         lambda m: _engine(language).format_number(int(m[0])).text,
         text,
     )

@@ -98,7 +98,7 @@ def _read_file(path: Path, reading: Reading) -> Transcripts:
         if reading.column or suffix_of(path) != ".tsv":
             raise
         rows = tab_separated(path, read_text(path), 0)
-        if max((len(cells) for _, cells in rows), default=0) != 2:
+        if not any(cells[1:] for _, cells in rows) or any("".join(cells[2:]) for _, cells in rows):
             raise
         return tabular.from_table(from_rows(path, ["id", "text"], rows), reading)
 
