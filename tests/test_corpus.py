@@ -86,7 +86,7 @@ def test_a_folder_of_audio_with_text_beside_it(corpus, tmp_path):
     assert references(clips) == {"a": "one", "sub/a": "two", "b": "three"} | dict.fromkeys("cdef")
     assert clips["c"].reference_kind == "none"
     assert "4 clips (c, d, e and 1 more): they have no reference" in corpus.warnings
-    assert "(z.txt) match no audio" in corpus.warnings
+    assert "no audio (z.txt)" in corpus.warnings
 
 
 def test_kaldi(corpus):
@@ -227,4 +227,4 @@ def test_references_come_in_any_transcript_format(corpus):
     clips = corpus(files, references=corpus.folder / "ref.trn")
     assert references(clips) == {"b": "ok then", "c": None}
     assert clips["b"].choices == [["ok", "okay"], ["then"]]
-    assert "1 reference (z) match no clip" in corpus.warnings
+    assert "1 reference with no clip (z)" in corpus.warnings

@@ -40,7 +40,7 @@ def test_a_clip_that_was_not_saved_is_a_failure(recorded, workspace, name, text,
 def test_a_blank_transcript_is_an_answer_and_unknown_ids_are_reported(recorded):
     outcomes, about = recorded("a.csv", "id,text\nt200,\nt999,heard\n")
     assert (outcomes[0].state, outcomes[0].text) == ("completed", "")
-    assert "(t999) match no clip" in about["warnings"][0]
+    assert "1 id with no clip (t999)" in about["warnings"][0]
 
 
 def test_saved_output_stands_for_one_mode(recorded, workspace):
@@ -88,6 +88,9 @@ def test_a_json_row_without_text_is_a_failure(recorded):
 def test_timed_words_of_a_recording_are_cut_to_its_clips(recorded, workspace):
     workspace.manifest.write_text("audio,start,end\nt200.wav,0,0.2\nt200.wav,0.3,0.45\nt300.wav\n")
     ctm = "t200 A 0.0 0.1 one\nt200 A 0.2 0.1 between\nt200 A 0.35 0.1 two\n"
-    first, second, absent = recorded("a.ctm", ctm)[0]
+    (first, second, absent), about = recorded("a.ctm", ctm)
+    assert "1 word timed outside every clip" in about["warnings"][0]
     assert (first.text, second.text, absent.state) == ("one", "two", "failed")
     assert (second.words[0].start_ms, second.words[0].end_ms) == (50, 150)
+    cue = "1\n00:00:00,000 --> 00:00:00,500\none two\n"
+    assert [outcome.text for outcome in recorded("t200.srt", cue)[0]] == ["one", "two", None]

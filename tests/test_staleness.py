@@ -177,5 +177,9 @@ def test_scoring_keys_rerun_only_scoring(workspace):
     )
     workspace.study["slices"] = ["room"]
     assert workspace.build() == SUMMARIES
-    assert [cell["slice"] for cell in workspace.report()["cells"]] == [None, "room=", "room=a"]
+    assert [cell["slice"] for cell in workspace.report()["cells"]] == [
+        None,
+        "room=(blank)",
+        "room=a",
+    ]
     assert "room=a" in (workspace.results / "report.html").read_text()

@@ -22,6 +22,8 @@ from earwitness.text.standard import standard
         ("en", "caf\ufffd ♪ Acme™", "caf\ufffd acme"),
         ("en", "if x <y then stop, and z> 3", "if x y then stop and z 3"),
         ("en", "\x1b[32mgreen\x1b[0m [a [b] c] <|0.00|>", "green"),
+        ("en", "if x<5 or y>3 pay -$5 or –5", "if x 5 or y 3 pay $ -5 or -5"),
+        ("ko", "<안녕 하세요> 네", "안녕 하세요 네"),
         ("de", "STRAẞE Straße 2,5", "strasse strasse 2,5"),
         ("tr", "ISPARTA İzmir", "ısparta izmir"),
         ("en", "İzmir", "izmir"),

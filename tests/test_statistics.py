@@ -60,6 +60,11 @@ def test_clusters_are_used_when_there_are_enough_and_a_caveat_otherwise():
     assert "no speakers are named" in unnamed["resampling"]["caveat"]
     shows = [{"show": str(index % 20)} for index in range(60)]
     assert compared(study(60, columns=shows), cluster_by="show")["resampling"]["clusters"] == 20
+    few_shows = [{"show": str(index % 4)} for index in range(60)]
+    assert (
+        compared(study(60, 15, columns=few_shows), cluster_by="show")["resampling"]["by"]
+        == "speaker"
+    )
 
 
 def test_a_slice_with_too_few_speakers_gets_no_verdict():

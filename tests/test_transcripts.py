@@ -173,3 +173,39 @@ def test_a_real_ctm_reads_as_its_nlp_does(shared):
     folder = shared / "data/earnings21"
     (ctm,) = (folder / "ctm").iterdir()
     assert wer(folder / "outputs/rev-kaldi/4387332.nlp", ctm)[0] == 0
+
+
+def test_an_extra_segment_or_channel_is_reported_and_changes_nothing(tmp_path):
+    said = saved(tmp_path, "a.stm", "r A x 0 1 one\nr A x 1 2 two")
+    assert wer(said, saved(tmp_path, "b.stm", said.read_text() + "\nr A x 2 3 three")) == (0, 2)
+    assert "(r#A@2-3)" in wer.warnings
+    assert wer(said, saved(tmp_path, "b.ctm", "r A 0 1 one\nr A 1 1 two\nr B 0 1 other")) == (0, 2)
+    assert "(r#B)" in wer.warnings
+    assert wer(said, saved(tmp_path, "any.txt", "One\ntwo\nthree")) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "warning"),
+    [
+        ("x.txt", "u1,one\nu2,two\n", "seem to start with ids"),
+        ("x.csv", "text\none\n\ntwo\n", "blank rows were skipped"),
+        ("x.csv", "text,ours\none,a\ntwo,b\n", "letter for letter"),
+        ("x.txt", "Speaker 1: one\ntwo\n", "speaker labels in 1 transcript"),
+    ],
+)
+def test_what_may_be_misread_gets_a_warning(tmp_path, name, text, warning):
+    wer(["one", "two"], saved(tmp_path, name, text))
+    assert warning in wer.warnings
+
+
+def test_a_slash_in_a_number_separates_no_alternatives(tmp_path):
+    assert wer(saved(tmp_path, "a.trn", "{ half/1/2 } (a)"), {"a": "1/2"}) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"reference": None}, {"reference": {"a"}}, {"resamples": 1e4}, {"equivalents": [[1, "one"]]}],
+)
+def test_bad_arguments_are_input_errors(options):
+    with pytest.raises(InputError):
+        earwitness.score(**({"reference": "a", "hypothesis": "a"} | options))

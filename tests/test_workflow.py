@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 import pyarrow.parquet as pq
 
-from helpers import CHECKOUT, edit
+from helpers import CHECKOUT, edit, tone
 
 
 def earwitness(*arguments):
@@ -21,6 +21,7 @@ def test_a_study_ends_in_a_private_report_that_keeps_text_as_text(workspace):
     edit(workspace.manifest, "of 200", "of <script>x</script> & 250")
     edit(workspace.manifest, "audio,text\n", "audio,text,id\n")
     edit(workspace.manifest, "250 hertz", "250 hertz,<b>a</b>")
+    edit(workspace.manifest, "t400.wav", f"{tone(workspace.folder / 'x.wav', 900).name}\nt400.wav")
     edit(workspace.save(), '"en"', "no")
     status, output = earwitness("run", "study.yaml")
     page = workspace.results / "report.html"
@@ -29,12 +30,13 @@ def test_a_study_ends_in_a_private_report_that_keeps_text_as_text(workspace):
 
     text = page.read_text()
     assert "<script" not in text and "<b>" not in text and "&lt;b&gt;a" in text
+    assert "&lt;code" not in text and "<code>speech_expected</code>" in text
     assert not re.search("https?:", text)
     (source,) = re.findall(r'<audio [^>]*src="([^"]+)"', text)
     assert (page.parent / unquote(html.unescape(source))).read_bytes()[:4] == b"RIFF"
 
     scores = pq.read_table(workspace.results / "scores.parquet").to_pydict()
-    assert (scores["word_errors"], scores["language"]) == ([3, 0, 0], ["no"] * 3)
+    assert (scores["word_errors"], scores["language"]) == ([3, 0, None, 0], ["no"] * 4)
     for folder in (workspace.folder / "results", workspace.folder / "evidence"):
         assert stat.S_IMODE(folder.stat().st_mode) == 0o700
         assert (folder / ".gitignore").read_text() == "*\n"

@@ -1,7 +1,7 @@
 """Score saved transcripts, with no study and no audio."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +9,8 @@ from earwitness import languages
 from earwitness.errors import InputError, some
 from earwitness.formats.columns import column_name
 from earwitness.formats.segments import clean_id
-from earwitness.report.saved import score_saved
 from earwitness.scoring.rules import Counting, Pooling
+from earwitness.standalone import score_saved
 from earwitness.text import normalizers
 from earwitness.transcripts.read import checked, read_transcripts
 from earwitness.transcripts.saved import Reading, Saved, Transcripts
@@ -19,13 +19,15 @@ from earwitness.transcripts.saved import Reading, Saved, Transcripts
 Texts = str | Iterable[str | None] | Mapping[Any, str | None] | os.PathLike[str]
 
 
-def normalize(text: str, language: str = "und", normalizer: str = "standard") -> str:
+def normalize(text: str, language: str | None = None, normalizer: str = "standard") -> str:
     """A text as it is compared."""
-    return normalizers.normalizer(normalizer, languages.canonical(language))(text)
+    return normalizers.normalizer(normalizer, languages.canonical(language or languages.UNKNOWN))(
+        text
+    )
 
 
 def score(
-    reference: Texts, hypothesis: Texts, language: str = "und", **options: Any
+    reference: Texts, hypothesis: Texts, language: str | None = None, **options: Any
 ) -> dict[str, Any]:
     """One system's cell, with `normalizer` and `warnings`. The options are those of `compare`.
 
@@ -43,7 +45,7 @@ def score(
 def compare(
     reference: Texts,
     hypotheses: Mapping[str, Texts],
-    language: str = "und",
+    language: str | None = None,
     *,
     normalizer: str = "standard",
     merge_compounds: bool = False,
@@ -55,6 +57,7 @@ def compare(
     resamples: int = 10_000,
     seed: int = 1,
     format: str | None = None,
+    reference_format: str | None = None,
     column: str | None = None,
     tier: str | None = None,
 ) -> dict[str, Any]:
@@ -65,7 +68,9 @@ def compare(
     pooling = Pooling(slices, cluster_by and column_name(cluster_by), resamples, seed)
     forms = Path(alternatives) if alternatives else None
     references = _transcripts(
-        "the reference", reference, Reading(True, format, None, tier, forms, pooling.columns)
+        "the reference",
+        reference,
+        Reading(True, reference_format, None, tier, forms, pooling.columns),
     )
     if speakers is not None:
         _name_speakers(references, speakers)
@@ -74,12 +79,20 @@ def compare(
         str(name): _transcripts(str(name), texts, reading) for name, texts in hypotheses.items()
     }
     counting = Counting(normalizer, merge_compounds, equivalents)
-    return score_saved(references, systems, languages.canonical(language), counting, pooling)[0]
+    return score_saved(
+        references, systems, languages.canonical(language or languages.UNKNOWN), counting, pooling
+    )[0]
 
 
 def _transcripts(name: str, texts: Texts, reading: Reading) -> Transcripts:
     if isinstance(texts, os.PathLike):
         return read_transcripts(Path(texts), reading)
+    if not isinstance(texts, Iterable) or isinstance(texts, Set | bytes):
+        raise InputError(
+            f"{name} must be text, a list, a dict or a Path, not {type(texts).__name__}."
+        )
+    if reading.alternatives:
+        raise InputError("`alternatives` goes with the Path of Rev's .nlp references.")
     if isinstance(texts, Mapping):
         pairs, named_by = list(texts.items()), "id"
     else:
@@ -93,9 +106,7 @@ def _transcripts(name: str, texts: Texts, reading: Reading) -> Transcripts:
                 f"{name}, item {key}: expected text or None, not {type(text).__name__}."
             )
     entries = [Saved(clean_id(str(key)), f"item {key}", text) for key, text in pairs]
-    return checked(
-        Transcripts(Path(name), "a mapping" if named_by == "id" else "a list", entries, named_by)
-    )
+    return checked(Transcripts(Path(name), "", entries, named_by))
 
 
 def _name_speakers(

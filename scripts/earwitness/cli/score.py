@@ -39,9 +39,16 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("reading").add_argument
     add(
         "--format",
-        help="if the file's name does not tell: kaldi, lines, whole, trn, table, srt ...",
+        metavar="NAME",
+        help="of the transcripts: kaldi, lines, whole, trn, table, srt ...",
     )
-    add("--column", help="the column that holds the transcripts")
+    add("--reference-format", metavar="NAME", help="of the references")
+    add(
+        "--column",
+        action="append",
+        default=[],
+        help="that holds transcripts; repeat it for one table",
+    )
     add("--tier", help="the TextGrid tier, or several with commas")
 
     add = parser.add_argument_group("statistics").add_argument
@@ -97,9 +104,9 @@ def main(parser: ArgumentParser, arguments: list[str]) -> None:
 def _output(options: Namespace) -> str:
     from earwitness import languages
     from earwitness.report.mistakes import commonest_text, diffs_text, mistakes
-    from earwitness.report.saved import score_saved
     from earwitness.report.terminal import summary_text
     from earwitness.scoring.rules import Counting, Pooling
+    from earwitness.standalone import score_saved
     from earwitness.transcripts.saved import Reading
     from earwitness.transcripts.systems import read_systems
 
@@ -107,10 +114,20 @@ def _output(options: Namespace) -> str:
     equivalents = [forms.split("|") for forms in options.equivalent]
     counting = Counting(options.normalizer, options.merge_compounds, equivalents)
     pooling = Pooling(options.slice, options.cluster_by, options.resamples, options.seed)
-    reading = Reading(
-        True, options.format, options.column, options.tier, options.alternatives, pooling.columns
+    reference, systems = read_systems(
+        options.reference,
+        options.hypotheses,
+        options.column,
+        Reading(
+            True,
+            options.reference_format,
+            None,
+            options.tier,
+            options.alternatives,
+            pooling.columns,
+        ),
+        Reading(False, options.format, tier=options.tier),
     )
-    reference, systems = read_systems(options.reference, options.hypotheses, reading)
     report, scores = score_saved(reference, systems, language, counting, pooling, options.cores)
     wrong = mistakes(report, scores) if options.errors or options.diff else []
 

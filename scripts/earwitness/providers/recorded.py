@@ -54,10 +54,11 @@ class Recorded(System, frozen=True):
         warnings = saved.warnings
         if unknown and not (narrowed or self.languages):
             warnings.append(
-                f"{counted(len(unknown), 'transcript')} in {path.name} ({some(unknown, 3)}) "
-                "match no clip, and are not scored."
+                f"{path.name} has {counted(len(unknown), 'id')} with no clip ({some(unknown, 3)}), "
+                "not scored."
             )
-        if all(o.text == task.clip.reference for o, task in zip(outcomes, tasks, strict=True)):
+        copied = (o.text == task.clip.reference for o, task in zip(outcomes, tasks, strict=True))
+        if saved.format == "table" and not self.column and all(copied):
             warnings.append(
                 f"every transcript in {path.name} is its reference, letter for letter. "
                 "If the system's output is in another column, name that with `column`."

@@ -29,6 +29,10 @@ def columns(reference: str, hypothesis: str, unit: str) -> Iterator[Column]:
         run = [Column(step.operation, *pair) for pair in pairs]
         if step.operation == "equal" and len(run) > 3 * CONTEXT_TOKENS:
             run[CONTEXT_TOKENS:-CONTEXT_TOKENS] = [Column("skip", "…", "…")]
+        # Characters that match read best as they were written, a few at a time so that lines wrap.
+        if step.operation == "equal" and unit == "char":
+            texts = ("".join(c.reference for c in run[i : i + 8]) for i in range(0, len(run), 8))
+            run = [Column("equal", text, text) for text in texts]
         yield from run
 
 

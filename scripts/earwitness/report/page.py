@@ -65,4 +65,4 @@ def _diff(task: dict[str, Any], unit: str) -> list[Column]:
 
 def _with_code(message: str) -> Markup:
     """Messages mark keys and flags with backticks."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(message)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(message))))

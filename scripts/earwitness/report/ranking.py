@@ -168,6 +168,8 @@ def primary_interval(cell: Cell) -> str:
     bounds = cell["metrics"].get(cell["primary"], {}).get("interval")
     if not bounds:
         return NOT_MEASURED
+    if bounds[1] - bounds[0] > 1:
+        return "very wide"
     digits = 2 if bounds[1] - bounds[0] < 0.01 else 1
     return f"{100 * bounds[0]:.{digits}f}–{bounds[1]:.{digits}%}"
 

@@ -59,7 +59,7 @@ def pool(scores: pa.Table, pooling: Pooling) -> Pooled:
                 else ()
             ):
                 part = rows.filter(pc.equal(labels, value))
-                _add(pooled, keys | {"slice": f"{name}={value}"}, part, pooling)
+                _add(pooled, keys | {"slice": f"{name}={value or '(blank)'}"}, part, pooling)
     decide(pooled.comparisons)
     return pooled
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from earwitness.scoring.bootstrap import ALPHA, Estimate, Z
 from earwitness.scoring.metrics import RATES
-from earwitness.scoring.panel import MIN_CLUSTERS, Mask, Panel, Resampling
+from earwitness.scoring.panel import Mask, Panel, Resampling
 
 Comparison = dict[str, Any]
 MIN_CLIPS = 15
@@ -37,8 +37,8 @@ def compare(panel: Panel, metric: str, pair: tuple[str, str], is_slice: bool) ->
     if clips < MIN_CLIPS:
         return result | {"reason": f"fewer than {MIN_CLIPS} shared clips"}
     resampling = panel.resampling(shared)
-    if is_slice and resampling.few_speakers:
-        return result | {"reason": f"fewer than {MIN_CLUSTERS} speakers in this slice"}
+    if is_slice and resampling.too_few:
+        return result | {"reason": f"only {resampling.too_few} in this slice"}
     if not (difference := _difference(panel, series, shared, resampling)):
         return result | {"reason": "too little reference text"}
 

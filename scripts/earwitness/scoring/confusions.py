@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from earwitness.scoring.align import align
-from earwitness.scoring.counts import SPLIT
+from earwitness.text.scripts import mixed_tokens
 
 _KINDS = {"replace": "substitutions", "delete": "deletions", "insert": "insertions"}
 
@@ -16,7 +16,8 @@ _KINDS = {"replace": "substitutions", "delete": "deletions", "insert": "insertio
 def commonest(rows: pa.Table, unit: str, limit: int) -> dict[str, list[dict[str, Any]]]:
     """Of the transcripts that exist: a failure would only list the language's commonest words."""
     wrong = rows.filter((pc.field(f"{unit}_errors") > 0) & (pc.field("state") == "completed"))
-    split = SPLIT[unit]
+    # Among characters, a Latin word says more whole than letter by letter.
+    split = str.split if unit == "word" else lambda text: mixed_tokens(text).split()
     tallies: dict[str, Counter[tuple[str | None, str | None]]] = {
         kind: Counter() for kind in _KINDS
     }

@@ -29,8 +29,8 @@ class Resampling:
     by: str
     clusters: NDArray[np.intp]
     caveat: str | None = None
-    # The clips are known to come from too few speakers.
-    few_speakers: bool = False
+    # Such as "3 speakers", if the clips are known to come from too few to resample.
+    too_few: str | None = None
 
     def described(self) -> dict[str, Any]:
         return {"by": self.by, "clusters": int(self.clusters.max()) + 1, "caveat": self.caveat}
@@ -55,7 +55,7 @@ class Panel:
         clips = _numbered(rows["clip"])
         size = clips.max() + 1
         self._labels = {}
-        for name in [pooling.cluster_by] if pooling.cluster_by else ["speaker", "channel"]:
+        for name in filter(None, [pooling.cluster_by, "speaker", "channel"]):
             self._labels[name] = np.empty(size, np.intp)
             self._labels[name][clips] = _numbered(labels_of(rows, name))
 
@@ -74,20 +74,22 @@ class Panel:
         return mask
 
     def resampling(self, mask: Mask) -> Resampling:
-        by_clip, few = np.arange(np.count_nonzero(mask)), None
+        by_clip = np.arange(np.count_nonzero(mask))
+        few: str | None = None
         for name, labels in self._labels.items():
             named = len(np.unique(labels[mask & (labels >= 0)]))
             # A clip without a label is a cluster of its own, but does not count towards enough.
             filled = np.where(labels[mask] < 0, -1 - by_clip, labels[mask])
             if named >= MIN_CLUSTERS:
-                return Resampling(name, np.unique(filled, return_inverse=True)[1])
+                caveat = few and f"Resampled by {name}, as the clips come from only {few}."
+                return Resampling(name, np.unique(filled, return_inverse=True)[1], caveat)
             if named and not few:
                 few = counted(named, name if name in ("speaker", "channel") else f"`{name}` value")
         if few:
             caveat = (
                 f"Resampled by clip, as the clips come from only {few}: it may not hold for others."
             )
-            return Resampling("clip", by_clip, caveat, few_speakers=True)
+            return Resampling("clip", by_clip, caveat, few)
         caveat = "Resampled by clip, as no speakers are named: if clips share speakers, this is too sure."
         return Resampling("clip", by_clip, caveat)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import metadata
+from numbers import Integral
 from typing import Any
 
 from earwitness.errors import InputError
@@ -21,10 +22,16 @@ class Counting:
     equivalents: Sequence[Sequence[str]] = ()
 
     def __post_init__(self) -> None:
-        if any(isinstance(forms, str) or len(forms) < 2 for forms in self.equivalents):
-            raise InputError(
-                "Each set of equivalents needs two forms or more, such as ok and okay."
-            )
+        for forms in self.equivalents:
+            if (
+                isinstance(forms, str)
+                or len(forms) < 2
+                or not all(isinstance(f, str) for f in forms)
+            ):
+                raise InputError(
+                    f"Equivalents come as two texts or more, not {forms!r}: ok|okay on the command "
+                    'line, [["ok", "okay"]] in Python.'
+                )
 
     def described(self) -> dict[str, Any]:
         return {
@@ -45,8 +52,11 @@ class Pooling:
     seed: int = 1
 
     def __post_init__(self) -> None:
-        if not 1000 <= self.resamples <= 1_000_000 or self.seed < 0:
-            raise InputError("`resamples` must be from 1,000 to 1,000,000, and `seed` 0 or more.")
+        whole = isinstance(self.resamples, Integral) and isinstance(self.seed, Integral)
+        if not (whole and 1000 <= self.resamples <= 1_000_000 and self.seed >= 0):
+            raise InputError(
+                "`resamples` must be a whole number from 1,000 to 1,000,000, and `seed` 0 or more."
+            )
 
     @property
     def columns(self) -> list[str]:

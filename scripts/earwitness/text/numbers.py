@@ -95,7 +95,9 @@ class Numbers:
         if not self._spaced:
             for form in forms:
                 texts = [text.replace(form, changes[form]) for text in texts]
-            return " ".join(texts[0].split()), " ".join(texts[1].split())
+            return self._tidied(" ".join(texts[0].split())), self._tidied(
+                " ".join(texts[1].split())
+            )
         by_first_word = defaultdict(list)
         for form in forms:
             by_first_word[form.partition(" ")[0]].append((form.split(), changes[form]))
@@ -104,7 +106,13 @@ class Numbers:
 
     def _tidied(self, text: str) -> str:
         if self.base == "en" and "dollar and" in text:
-            return re.sub(r"dollar and(?= [0-9]+ cent)", "dollar", text)
+            text = re.sub(r"dollar and(?= [0-9]+ cent)", "dollar", text)
+        if self.base == "en" and "minus " in text:
+            text = re.sub(r"\bminus (?=[0-9])", "-", text)
+        if self.base == "ko":
+            text = re.sub("(?<=[0-9]) ", "", text)
+        if self.base in ("zh", "yue"):
+            text = re.sub(r"(?:百|100)分之([0-9.]+)", r"\1%", text.replace(" %", "%"))
         return text
 
     def _with_plain_numerals(self, text: str) -> str:
@@ -148,6 +156,8 @@ class Numbers:
             }
             forms |= {re.sub(r"^one (?=hundred|thousand|[mb]illion)", "a ", form) for form in forms}
             forms |= {form.removeprefix("zero ") for form in forms if "point" in form}
+        if self.base == "de":
+            forms |= {re.sub("^ein(?=hundert|tausend)", "", form) for form in forms}
         return forms - {""}
 
     def _formatted(self, digits: str, purpose: str) -> list[Any]:

@@ -46,6 +46,7 @@ _TAILORED = {
     "ar": {"ی": "ي", "ک": "ك", "ٱ": "ا"},
     "az": {"ǝ": "ə", "ș": "ş"},
     "ca": {"l·l": "ll", "l.l": "ll", "l•l": "ll"},
+    "el": {"ό,τι": "ότι"},
     "fa": _PERSIAN | {"ۀ": "ه\u0654"},
     "fr": {"œ": "oe", "æ": "ae"},
     "hy": {"եւ": "եվ"},
@@ -60,6 +61,8 @@ _SPLIT_AM = regex.compile("([\u0e4d\u0ecd])([\u0e48-\u0e4b\u0ec8-\u0ecb]?)([\u0e
 
 # Marks that sit inside a word without ending it: Armenian intonation, Hebrew acronyms.
 _INSIDE_WORDS = regex.compile(r"[\u055b\u055c\u055e\u055f]|(?<=\p{Hebrew})[\"״”](?=\p{Hebrew})")
+# A dash that opens a number is its sign, also before a currency.
+_MINUS = regex.compile(r"^[-–](\p{Sc}?)(?=\.?\d)")
 _CASED = r"[\p{Ll}\p{Lu}]"
 _INITIALS = regex.compile(rf"(?<![\w.']){_CASED}(?:\.{_CASED})+(?!\w)")
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー〆]"
@@ -92,6 +95,7 @@ def standard(language: str) -> Callable[[str], str]:
         token = spelling.sub(lambda m: spellings[m[0]], _composed(token.casefold()))
         token = _composed(_INSIDE_WORDS.sub("", _INVISIBLE.sub("", token)))
         token = _SPLIT_AM.sub(lambda m: m[2] + chr(ord(m[3]) + 1), token)
+        token = _MINUS.sub(r"\1-", token)
         token = _INITIALS.sub(lambda m: m[0].replace(".", ""), token)
         return " ".join(word.findall(token))
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import regex
 
-_TAG = regex.compile(r"[\[［][^\[\]［］]*[\]］]|<[^\s<>]+(?: [\w-]+){0,2}>")
+_TAG = regex.compile(r"[\[［][^\[\]［］]*[\]］]|<[A-Za-z_|/*][!-;=?-~]*(?: [A-Za-z-]+){0,2}>")
 _MAX_REMEMBERED = 200_000
 _TERMINAL_COLOUR = regex.compile(r"\x1b\[[\d;]*m")
 

@@ -33,10 +33,12 @@ def join(reference: Transcripts, systems: Mapping[str, Transcripts]) -> Joined:
     sources = [reference, *systems.values()]
     joined = Joined(reference.entries, {}, {}, [w for source in sources for w in source.warnings])
     namings = {source.named_by for source in sources}
-    if "file" in namings and namings <= {"file", *_UNNAMED} and _one_recording_each(sources):
-        # One recording on each side, whatever the files are called.
-        joined.references = [merged(reference.path.stem, reference.entries)]
-        joined.hypotheses = {name: [merged("", s.entries).text] for name, s in systems.items()}
+    if _one_recording_each(sources):
+        # Whatever the files are called.
+        joined.references = [merged(reference.path.stem, in_time_order(reference.entries))]
+        joined.hypotheses = {
+            n: [merged("", in_time_order(s.entries)).text] for n, s in systems.items()
+        }
         return joined
     if namings <= _UNNAMED:
         _join_by_row(reference, systems, joined)
@@ -57,7 +59,18 @@ def join(reference: Transcripts, systems: Mapping[str, Transcripts]) -> Joined:
 
 
 def _one_recording_each(sources: Sequence[Transcripts]) -> bool:
-    return all(source.format == "lines" or len(source.entries) == 1 for source in sources)
+    """And is one of them a file that gives no id to go by?"""
+
+    def recordings(source: Transcripts) -> set[str]:
+        return {entry.recording or entry.id for entry in source.entries}
+
+    nameless = [source.named_by == "file" or source.format == "lines" for source in sources]
+    if not any(nameless) or all(source.named_by in _UNNAMED for source in sources):
+        return False
+    # Plain lines beside one row with an id may well be misread ids.
+    timed = any(s.named_by == "file" or any(e.recording for e in s.entries[:1]) for s in sources)
+    single = (s.format == "lines" or (len(recordings(s)) == 1 and not s.is_folder) for s in sources)
+    return timed and all(single) and not any(e.ignored for e in sources[0].entries)
 
 
 def _join_by_row(
@@ -76,8 +89,9 @@ def _join_by_row(
             raise InputError(
                 f"{source} has {counted(len(source.entries), 'row')}, but "
                 f"{sources[filled.index(max(filled))]} has {max(filled):,}. Without ids, rows are "
-                "matched by position: leave a blank line for an empty transcript. "
-                "If each file is one recording, set `format` to whole."
+                "matched by position, so an empty transcript needs an empty row."
+                + " If each file is one recording, set `format` to whole."
+                * (source.format == "lines")
             )
     joined.references = reference.entries[: max(filled)]
     joined.hypotheses = {n: [e.text for e in s.entries[: max(filled)]] for n, s in systems.items()}
@@ -100,10 +114,33 @@ def _by_id(reference: Transcripts, system: Transcripts) -> tuple[Texts, list[str
         found = _looked_up(references, entries, _loosely)
     used = [entry.id for entry in found if entry]
     unknown = sorted({entry.id for entry in entries}.difference(used))
-    cut_otherwise = unknown and all(entry.recording for entry in (*entries, *references))
-    if not used or len(set(used)) < len(used) or cut_otherwise:
+    if (
+        not used
+        or len(set(used)) < len(used)
+        or _cut_otherwise(references, found, entries, unknown)
+    ):
         return None
     return [entry.text if entry else None for entry in found], unknown
+
+
+def _cut_otherwise(
+    references: Sequence[Saved],
+    found: Sequence[Saved | None],
+    entries: Sequence[Saved],
+    unknown: list[str],
+) -> bool:
+    """Whether a row with an unknown id lies where a reference is missing its transcript."""
+    gaps = defaultdict(list)
+    for reference, entry in zip(references, found, strict=True) if unknown else ():
+        if entry is None and reference.span:
+            gaps[reference.recording].append(reference.span)
+    strays = set(unknown)
+    return any(
+        entry.span[0] < end and start < entry.span[1]
+        for entry in entries
+        if entry.span and entry.id in strays
+        for start, end in gaps.get(entry.recording, ())
+    )
 
 
 def _loosely(name: str) -> str:
@@ -119,14 +156,19 @@ def _looked_up(
 
 
 def _recording_key(reference: Transcripts, systems: Mapping[str, Transcripts]) -> Key:
-    """The sides of a recording are kept apart if the reference has several and all files tell them."""
-    channels = defaultdict(set)
-    if all(entry.channel for system in systems.values() for entry in system.entries):
-        for entry in reference.entries:
-            channels[entry.recording].add(entry.channel)
+    """The sides of a recording are kept apart if any file has several and all files tell them."""
+    channels: dict[str, set[str | None]] = {}
+    sources = [reference, *systems.values()]
+    if all(entry.channel for source in sources for entry in source.entries):
+        for source in sources:
+            for recording, parts in _grouped(
+                source.entries, lambda entry: entry.recording or ""
+            ).items():
+                if len(sides := {part.channel for part in parts}) > 1:
+                    channels[recording] = sides
 
     def key(entry: Saved) -> str:
-        sided = entry.recording and len(channels[entry.recording]) > 1
+        sided = entry.recording in channels
         return f"{entry.recording}#{entry.channel}" if sided else entry.recording or entry.id
 
     return key
@@ -181,12 +223,14 @@ def _join_by_recording(
             ]
             continue
         own = _grouped(system.entries, key)
+        if not any(entry.text for entry in system.entries) and own.keys().isdisjoint(recordings):
+            raise InputError(f"{system} holds no transcripts.")
         if _UNNAMED & {reference.named_by, system.named_by} or own.keys().isdisjoint(recordings):
             raise InputError(
                 f"{system} has no id in common with {reference}. Its ids look like "
                 f"{some([entry.id for entry in system.entries], 2) or 'nothing'}; the references' "
                 f"look like {some([entry.id for entry in reference.entries], 2)}. "
-                "Use the same ids, or set `format` if a file was misread."
+                "Use the same ids, or set `format` or `reference_format` if a file was misread."
             )
         hypotheses[name] = [merged(r, own[r]).text if r in own else None for r in recordings]
         joined.unknown[name] = sorted(own.keys() - recordings.keys())

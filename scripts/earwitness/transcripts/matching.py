@@ -2,12 +2,12 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
-from earwitness.errors import InputError, some
+from earwitness.errors import InputError, counted, some
 from earwitness.formats.segments import Segment, clean_id, stem_of
 from earwitness.transcripts.saved import (
     Saved,
@@ -36,7 +36,7 @@ def match(
         )
     segments = [segment for _, segment in clips]
     if _goes_by_time(saved, clips):
-        return _by_time(saved, segments)
+        return _by_time(transcripts, segments)
     audio = transcripts.named_by == "audio"
     found = by_audio(saved, segments) if audio else _by_name(path, saved, clips)
     uses = Counter(entry.id for entry in found if entry)
@@ -65,36 +65,76 @@ def _goes_by_time(saved: Sequence[Saved], clips: Sequence[Target]) -> bool:
 
 
 def _by_time(
-    saved: Sequence[Saved], clips: Sequence[Segment]
+    transcripts: Transcripts, clips: Sequence[Segment]
 ) -> tuple[list[Saved | None], list[str]]:
+    """Unlike sclite, which gives a word in a gap to the next segment: no other system hears the gaps."""
     recordings = defaultdict(list)
-    for entry in in_time_order(saved):
+    for entry in in_time_order(transcripts.entries):
         recordings[entry.recording or entry.id].append(entry)
+    # Each recording's segments or words, with their channels and middles; and those that found a clip.
+    pieces = {
+        name: [piece for e in entries for piece in _pieces(e)]
+        for name, entries in recordings.items()
+    }
+    used: set[tuple[str, int]] = set()
 
     def find(clip: Segment) -> Saved | None:
-        entries = recordings.get(stem_of(clip.file), [])
-        if clip.channel is not None:
-            entries = [e for e in entries if e.channel in (None, channel_letter(clip.channel))]
+        name = stem_of(clip.file)
+        side = None if clip.channel is None else channel_letter(clip.channel)
+        entries = [e for e in recordings.get(name, ()) if not side or e.channel in (None, side)]
+        if not entries:
+            return None
         start, end = clip.start_s or 0, clip.end_s or math.inf
-        if not entries or (
-            len(entries) == 1 and not entries[0].span and (start, end) == (0, math.inf)
-        ):
-            return entries[0] if entries else None
-        if all(entry.span for entry in entries):
-            inside = [e for e in entries if e.span and start <= sum(e.span) / 2 < end]
-            return merged(entries[0].id, inside) if inside else Saved("", entries[0].place, "")
-        pieces = (piece for entry in entries for piece in entry.words or entry.cues or ())
-        heard = sorted((p for p in pieces if start <= midpoint(p) < end), key=midpoint)
+        inside = sorted(
+            (middle, index)
+            for index, (channel, middle, _) in enumerate(pieces[name])
+            if start <= middle < end and (not side or channel in (None, side))
+        )
+        used.update((name, index) for _, index in inside)
+        if len(entries) == 1 and (start, end) == (0, math.inf):
+            return entries[0]
+        parts = [pieces[name][index][2] for _, index in inside]
+        result = merged("", parts) if parts else Saved("", entries[0].place, "")
         shift = round(start * 1000)
-        words = [
+        result.words = [
             replace(w, start_ms=(w.start_ms or 0) - shift, end_ms=(w.end_ms or 0) - shift)
-            for w in heard
-        ]
-        text = " ".join(piece.text for piece in heard)
-        return Saved("", entries[0].place, text, words=words if entries[0].words else None)
+            for part in parts
+            for w in part.words or ()
+        ] or None
+        return result
 
-    unknown = recordings.keys() - {stem_of(clip.file) for clip in clips}
-    return [find(clip) for clip in clips], sorted(unknown)
+    found, heard = [find(clip) for clip in clips], {stem_of(clip.file) for clip in clips}
+    left = (
+        p[2] for n in heard & pieces.keys() for i, p in enumerate(pieces[n]) if (n, i) not in used
+    )
+    if outside := sum(len((part.text or "").split()) for part in left if not part.ignored):
+        transcripts.warnings.append(
+            f"{transcripts.path.name} has {counted(outside, 'word')} timed outside every clip, not scored."
+        )
+    if any(e.cues for e in transcripts.entries) and any(
+        clip.start_s or clip.end_s for clip in clips
+    ):
+        transcripts.warnings.append(
+            f"{transcripts.path.name} has no word times, so its words were spread evenly over their "
+            "cues to cut it into clips. Some will have fallen into the wrong one."
+        )
+    return found, sorted(recordings.keys() - heard)
+
+
+def _pieces(entry: Saved) -> Iterator[tuple[str | None, float, Saved]]:
+    if entry.span:
+        yield entry.channel, sum(entry.span) / 2, entry
+        return
+    for word in entry.words or ():
+        yield entry.channel, midpoint(word), Saved("", entry.place, word.text, words=[word])
+    for cue in entry.cues or ():
+        texts, start, end = cue.text.split(), (cue.start_ms or 0) / 1000, (cue.end_ms or 0) / 1000
+        for index, text in enumerate(texts):
+            yield (
+                None,
+                start + (end - start) * (index + 0.5) / len(texts),
+                Saved("", entry.place, text),
+            )
 
 
 def _file(segment: Segment) -> PurePosixPath:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from earwitness import files
-from earwitness.errors import InputError, counted, refuse_if_any, some, suggestion
+from earwitness.errors import InputError, counted, refuse_if_any, some
 from earwitness.formats.columns import column_name
 from earwitness.formats.delimited import tab_separated
 from earwitness.formats.media import MEDIA_SUFFIXES
@@ -37,7 +37,7 @@ DOCUMENT_SUFFIXES = (".txt", ".lab", ".trn", ".stm", ".nlp", ".textgrid", ".srt"
 def read_transcripts(path: Path, reading: Reading) -> Transcripts:
     if reading.format is not None and reading.format not in READERS:
         raise InputError(
-            f"There is no format `{reading.format}`. {suggestion(reading.format, READERS)}"
+            f"There is no format `{reading.format}`. Choose from {', '.join(READERS)}."
         )
     if not path.exists():
         raise InputError(f"{path} does not exist.")
@@ -65,11 +65,15 @@ def checked(transcripts: Transcripts) -> Transcripts:
     return transcripts
 
 
-def read_document(path: Path, reading: Reading) -> Saved:
+def read_as_one(path: Path, reading: Reading) -> Saved:
     """All of a file as one transcript."""
     kind = suffix_of(path)[1:]
     entries = READERS.get(kind, lines.read_whole)(path, reading).entries
     return merged(path.stem, in_time_order(entries)) if entries else Saved(path.stem, path.name, "")
+
+
+def _named_as_kaldi(path: Path) -> bool:
+    return path.name == "text" or path.name.endswith(".trans.txt")
 
 
 def format_of(path: Path) -> str:
@@ -78,7 +82,7 @@ def format_of(path: Path) -> str:
         return suffix[1:]
     if suffix in TABLE_READERS.keys() - {".txt"}:
         return "table"
-    if path.name == "text" or path.name.endswith(".trans.txt"):
+    if _named_as_kaldi(path):
         return "kaldi"
     filled = [line.rstrip(" ").lstrip() for line in read_text(path).split("\n") if line.strip()]
     if not filled:
@@ -100,7 +104,14 @@ def _read_file(path: Path, reading: Reading) -> Transcripts:
         rows = tab_separated(path, read_text(path), 0)
         if not any(cells[1:] for _, cells in rows) or any("".join(cells[2:]) for _, cells in rows):
             raise
-        return tabular.from_table(from_rows(path, ["id", "text"], rows), reading)
+        table = from_rows(path, ["id", "text"], rows)
+        first, *rest = (any(map(str.isdigit, name or "")) for name in table.columns["id"])
+        if rest and all(rest) and not first:
+            raise InputError(
+                f"{table.places[0]} looks like a header, but names no known column. "
+                "Call the columns `id` and `text`."
+            ) from None
+        return tabular.from_table(table, reading)
 
 
 def _read_folder(folder: Path, reading: Reading) -> Transcripts:
@@ -119,12 +130,12 @@ def _read_folder(folder: Path, reading: Reading) -> Transcripts:
     if twins := [file for file in chosen if stems[file.with_suffix("")] > 1]:
         raise InputError(
             f"{folder} holds one transcript in several formats ({some([f.name for f in twins])}). "
-            f"Choose one with `format`: {', '.join(sorted({kinds[file] for file in twins}))}."
+            f"Choose one with `{'reference_' * reading.reference}format`: "
+            f"{', '.join(sorted({kinds[file] for file in twins}))}."
         )
 
-    result = Transcripts(
-        folder, f"a folder of {'/'.join(sorted({kinds[file] for file in chosen}))}", []
-    )
+    formats = ",".join(sorted({kinds[file] for file in chosen}))
+    result = Transcripts(folder, formats, [], is_folder=True)
     names = default_ids([Segment(str(file.relative_to(folder))) for file in chosen])
     for file, name in zip(chosen, names, strict=True):
         part = READERS[kinds[file]](file, reading)
@@ -143,7 +154,7 @@ def _read_folder(folder: Path, reading: Reading) -> Transcripts:
 
 def _format_in_folder(file: Path) -> str | None:
     suffix = suffix_of(file)
-    if file.name == "text" or file.name.endswith(".trans.txt"):
+    if _named_as_kaldi(file):
         return "kaldi"
     if suffix in (".txt", ".lab"):
         return "whole"

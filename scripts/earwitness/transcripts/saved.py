@@ -51,6 +51,7 @@ class Saved:
 @dataclass
 class Transcripts:
     path: Path
+    # Empty for texts that were never in a file. A folder's may be several, with commas.
     format: str
     entries: list[Saved]
     # Where ids come from: `id` if given, `audio`, `file` for its stem, `row` for a row's number, or
@@ -58,8 +59,10 @@ class Transcripts:
     named_by: str = "id"
     warnings: list[str] = field(default_factory=list)
 
+    is_folder: bool = False
+
     def __str__(self) -> str:
-        return f"{self.path} (read as {self.format})"
+        return f"{self.path} (read as {self.format})" if self.format else str(self.path)
 
 
 def whole(path: Path, text: str) -> Saved:

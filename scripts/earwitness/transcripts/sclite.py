@@ -149,7 +149,7 @@ def _alternation(tokens: Iterator[str], depth: int) -> list[str]:
         if token == "{" and depth < 20:
             branches[-1].append(_alternation(tokens, depth + 1))
             continue
-        for index, part in enumerate(token.split("/")):
+        for index, part in enumerate(re.split(r"(?<!\d)/|/(?!\d)", token)):
             branches += [[]] if index else []
             branches[-1] += [_word(part)] if part not in ("", "@") else []
     raise InputError(

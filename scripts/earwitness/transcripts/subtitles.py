@@ -32,7 +32,9 @@ def read_subtitles(path: Path, reading: Reading) -> Transcripts:
     cues = sorted((cue for cue in cues if cue.text), key=lambda cue: cue.start_ms or 0)
     entry = whole(path, " ".join(cue.text for cue in cues))
     entry.cues = cues
-    return Transcripts(path, "subtitles", [entry], "file")
+    return Transcripts(
+        path, "vtt" if source.lstrip().startswith("WEBVTT") else "srt", [entry], "file"
+    )
 
 
 def _cues(path: Path, source: str) -> list[tuple[re.Match[str], list[str]]]:

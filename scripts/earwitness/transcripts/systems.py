@@ -7,30 +7,40 @@ from dataclasses import replace
 from pathlib import Path
 
 from earwitness.errors import InputError
-from earwitness.formats.columns import column_name
 from earwitness.transcripts import tabular
 from earwitness.transcripts.read import format_of, read_transcripts
 from earwitness.transcripts.saved import Reading, Transcripts
 
 
 def read_systems(
-    reference: Path, hypotheses: Sequence[Path], reading: Reading
+    reference: Path,
+    hypotheses: Sequence[Path],
+    columns: Sequence[str],
+    as_reference: Reading,
+    as_system: Reading,
 ) -> tuple[Transcripts, dict[str, Transcripts]]:
-    as_reference, as_system = replace(reading, column=None), replace(reading, reference=False)
     if not hypotheses:
-        return _in_one_file(reference, as_reference, as_system)
+        return _in_one_file(reference, columns, as_reference, as_system)
+    if len(columns) > 1:
+        raise InputError("Several columns are for one table that holds the references too.")
     references = read_transcripts(reference, replace(as_reference, word_times=False))
-    as_system = replace(as_system, word_times=any(entry.span for entry in references.entries))
+    timed = any(entry.span for entry in references.entries)
+    as_system = replace(as_system, word_times=timed, column=columns[0] if columns else None)
     systems = [read_transcripts(path, as_system) for path in hypotheses]
     return references, dict(zip(system_names(hypotheses), systems, strict=True))
 
 
 def _in_one_file(
-    path: Path, as_reference: Reading, as_system: Reading
+    path: Path, columns: Sequence[str], as_reference: Reading, as_system: Reading
 ) -> tuple[Transcripts, dict[str, Transcripts]]:
-    is_table = not path.is_dir() and (as_reference.format or format_of(path)) == "table"
+    is_table = (
+        not path.is_dir()
+        and (as_reference.format or as_system.format or format_of(path)) == "table"
+    )
     table = tabular.load(path, as_system) if is_table else None
-    named = [column_name(as_system.column)] if as_system.column else []
+    named = (
+        [tabular.text_column(table, replace(as_system, column=c)) for c in columns] if table else []
+    )
     if table is None or not (names := named or tabular.hypothesis_columns(table)):
         raise InputError(
             f"{path} holds only references. Name the transcripts after it, or put them in a "
@@ -44,7 +54,11 @@ def _in_one_file(
     references.named_by = "position"
     systems = {}
     for name in names:
-        system = system_names([path])[0] if name == "pred_text" or len(names) == 1 else name
+        system = (
+            system_names([path])[0]
+            if name == "pred_text" or (len(names) == 1 and not named)
+            else name
+        )
         entries = tabular.bare_entries(table, name)
         systems[system.removeprefix("pred_text_")] = Transcripts(path, "table", entries, "position")
     return references, systems

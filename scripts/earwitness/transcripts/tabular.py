@@ -39,7 +39,7 @@ def hypothesis_columns(table: Table) -> list[str]:
     ]
 
 
-def _text_column(table: Table, reading: Reading) -> str:
+def text_column(table: Table, reading: Reading) -> str:
     if reading.column:
         found = table.present([columns.column_name(reading.column)])
     elif reading.reference:
@@ -67,7 +67,7 @@ def bare_entries(table: Table, column: str) -> list[Saved]:
 
 
 def from_table(table: Table, reading: Reading) -> Transcripts:
-    name = _text_column(table, reading)
+    name = text_column(table, reading)
     problems: list[str] = []
     entries = bare_entries(table, name)
 
@@ -99,10 +99,22 @@ def from_table(table: Table, reading: Reading) -> Transcripts:
     refuse_if_any(table.path, problems)
 
     result = Transcripts(table.path, "table", entries, named_by)
+    if named_by == "row" and not table.has_nulls and _has_blank_rows(table):
+        result.warnings.append(
+            f"{table.path} has no ids, and its blank rows were skipped. If they stand for empty "
+            "texts, later rows are now out of step: add an `id` column."
+        )
     others = [other for other in table.present(columns.REFERENCE)[1:] if other != "normalized_text"]
     if reading.reference and others and not reading.column:
         result.warnings.append(f"{table.path}: the references are `{name}`, not `{others[0]}`.")
     return result
+
+
+def _has_blank_rows(table: Table) -> bool:
+    lines_inside = sum(
+        (text or "").count("\n") for column in table.columns.values() for text in column
+    )
+    return table.numbers[-1] - table.numbers[0] >= len(table.numbers) + lines_inside
 
 
 def _identify(table: Table, entries: list[Saved], problems: list[str]) -> str:
@@ -123,10 +135,13 @@ def _identify(table: Table, entries: list[Saved], problems: list[str]) -> str:
         names, named_by = [clean_id(i or d) for i, d in zip(ids, made, strict=True)], "audio"
     else:
         names, named_by = [str(number) for number in range(1, len(entries) + 1)], "row"
+        blank = (
+            [entry for entry, name in zip(entries, ids, strict=True) if not name]
+            if any(ids)
+            else []
+        )
         problems += [
-            f"{entry.place}: the id is blank. Give one, or remove the row."
-            for entry, name in zip(entries, ids, strict=True)
-            if any(ids) and not name
+            f"{entry.place}: the id is blank. Give one, or remove the row." for entry in blank
         ]
     for entry, name in zip(entries, names, strict=True):
         entry.id = name

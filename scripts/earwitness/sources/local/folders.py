@@ -34,7 +34,7 @@ def read_audio_folder(folder: Path, found: Sequence[Path], listing: Listing) -> 
     spare = [str(name) for name in texts.values() if str(name) not in used]
     if spare and None in used:
         listing.warnings.append(
-            f"{counted(len(spare), 'text file')} ({some(spare, 3)}) match no audio. "
+            f"it has {counted(len(spare), 'text file')} with no audio ({some(spare, 3)}). "
             "A transcript needs the name of its audio file, in the same folder."
         )
     return assembled(folder, rows)

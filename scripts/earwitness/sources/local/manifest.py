@@ -16,7 +16,7 @@ from earwitness.formats import cells, columns
 from earwitness.formats.segments import Segment, cell, clean_id, default_ids, segment_of
 from earwitness.formats.table import Table
 from earwitness.rows import Choices, ReferenceKind, TimingKind
-from earwitness.transcripts.read import DOCUMENT_SUFFIXES, read_document
+from earwitness.transcripts.read import DOCUMENT_SUFFIXES, read_as_one
 from earwitness.transcripts.saved import Reading
 from earwitness.watch import Watch
 
@@ -133,7 +133,7 @@ class Manifest:
             file = text
         if not file:
             return text, None
-        document = read_document(self.watch(self._find(file)), self.reading)
+        document = read_as_one(self.watch(self._find(file)), self.reading)
         return document.text, document.choices
 
     def _located(self, written: str) -> Path | None:

@@ -30,7 +30,7 @@ class Local(Source, frozen=True):
     audio_root: ExistingPath | None = None
     references: ExistingPath | None = None
     alternatives: ExistingPath | None = None
-    format: str | None = None
+    reference_format: str | None = None
     tier: str | None = None
     language: LanguageTag = languages.UNKNOWN
     split: Annotated[str, AfterValidator(split_name)] = "development"
@@ -46,7 +46,7 @@ class Local(Source, frozen=True):
         )
         roots = [self.audio_root, *roots] if self.audio_root else roots
         alternatives = watch.tree(self.alternatives) if self.alternatives else None
-        reading = Reading(True, self.format, tier=self.tier, alternatives=alternatives)
+        reading = Reading(True, self.reference_format, tier=self.tier, alternatives=alternatives)
         Manifest(table, roots, defaults, reading, watch).add_to(listing)
         if self.references and listing.candidates:
             _attach(read_transcripts(watch.tree(self.references), reading), listing)
@@ -92,7 +92,7 @@ def _attach(references: Transcripts, listing: Listing) -> None:
     listing.warnings += references.warnings
     if unknown:
         listing.warnings.append(
-            f"{counted(len(unknown), 'reference')} ({some(unknown, 3)}) match no clip."
+            f"it has {counted(len(unknown), 'reference')} with no clip ({some(unknown, 3)})."
         )
     if any(entry.ignored for entry in references.entries):
         listing.warnings.append(

@@ -46,11 +46,10 @@ def score_saved(
         for name, texts in joined.hypotheses.items()
     }
     report["inputs"] = {
-        "reference": {"path": str(reference.path), "format": reference.format},
+        "reference": _described(reference),
         "systems": {
             name: {
-                "path": str(system.path),
-                "format": system.format,
+                **_described(system),
                 "missing": missing[name],
                 "unknown": joined.unknown.get(name, []),
             }
@@ -61,9 +60,14 @@ def score_saved(
     report["warnings"][:0] = [
         *joined.warnings,
         *_gaps(missing, joined),
+        *_transcript_doubts(joined, systems),
         *_doubts(joined.references, unlabelled),
     ]
     return report, scores
+
+
+def _described(source: Transcripts) -> dict[str, str | None]:
+    return {"path": str(source.path) if source.format else None, "format": source.format or None}
 
 
 def _scores(
@@ -108,6 +112,22 @@ def _gaps(missing: Mapping[str, list[str]], joined: Joined) -> Iterator[str]:
     for name, ids in joined.unknown.items():
         if ids:
             yield f"{name} has {counted(len(ids), 'id')} with no reference ({some(ids, 3)}), not scored."
+
+
+def _transcript_doubts(joined: Joined, systems: Mapping[str, Transcripts]) -> Iterator[str]:
+    references = joined.references
+    for name, texts in joined.hypotheses.items():
+        if systems[name].format == "table" and texts == [entry.text for entry in references]:
+            yield (
+                f"Every transcript of {name} is its reference, letter for letter. "
+                "If its output is in another column, name that with `column`."
+            )
+        for what, holds in DOUBTS.items():
+            if ids := [
+                e.id for e, text in zip(references, texts, strict=True) if text and holds(text)
+            ]:
+                where = f"{counted(len(ids), 'transcript')} of {name} ({some(ids, 3)})"
+                yield f"There seem to be {what} in {where}. They count as words."
 
 
 def _doubts(references: Sequence[Saved], unlabelled: Sequence[Saved]) -> Iterator[str]:
