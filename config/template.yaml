@@ -18,6 +18,7 @@ systems:
   whisper-tiny: {provider: whisper, model: openai/whisper-tiny}
   whisper-base: {provider: whisper, model: openai/whisper-base}
   # sphinx: {provider: pocketsphinx}
+  # deepgram: {provider: deepgram, model: nova-3}  # needs $DEEPGRAM_API_KEY and budget.usd
   # last-week: {provider: recorded, path: last-week.tsv}
   # ours:
   #   provider: command
@@ -33,4 +34,4 @@ modes: [explicit]
 # slices: [accent]
 
 # A plan that would pass a cap is refused before any request.
-# budget: {requests: 800, audio_minutes: 240}
+# budget: {requests: 800, audio_minutes: 240, usd: 5}

@@ -26,6 +26,7 @@ wildcard_constraints:
 # because any --resources flag replaces a profile's whole list.
 if "listeners" not in workflow.global_resources:
     workflow.register_resource("listeners", 1)
+config["systems_at_once"] = workflow.global_resources["listeners"].value
 
 
 def every(*patterns):

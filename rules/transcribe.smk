@@ -23,6 +23,7 @@ rule transcribe_clips:
     params:
         settings=lambda wildcards: STUDY.systems[wildcards.system],
         modes=STUDY.modes,
+        repeats=STUDY.repeats and (STUDY.repeats.times, STUDY.repeats.clips, STUDY.seed),
         generation=noted(TRANSCRIPTS),
         code=digest("transcribe_clips"),
     script:

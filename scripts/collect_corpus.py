@@ -19,6 +19,7 @@ with running(snakemake) as job:
         Evidence(job.study.evidence),
         job.watch,
         snakemake.threads,
+        job.study.cut_at_pauses_s,
     )
     job.warn(about["warnings"])
     tables.write_rows(Path(snakemake.output.clips), Clip, clips, about)

@@ -6,6 +6,7 @@ from earwitness import tables
 from earwitness.evidence import Evidence
 from earwitness.graph.job import Snakemake, running
 from earwitness.providers.budget import Ledger, enforce
+from earwitness.providers.plan import totals
 from earwitness.providers.transcribe import plan_study
 from earwitness.report.plan import plan_text
 from earwitness.rows import Clip
@@ -16,5 +17,6 @@ with running(snakemake) as job:
     clips = [clip for path in snakemake.input for clip in tables.read_rows(Path(path), Clip)]
     plans = plan_study(job.study, clips)
     print(f"\n{plan_text(job.study, plans)}\n", flush=True)
-    ledger = Ledger(Evidence(job.study.evidence), job.study.id)
-    enforce(job.study.budget, *ledger.totals(plans.values()))
+    evidence = Evidence(job.study.evidence)
+    ledger = Ledger(evidence, job.study.id, job.study.budget)
+    enforce(job.study.budget, *totals(plans.values(), evidence, ledger))

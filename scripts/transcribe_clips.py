@@ -4,6 +4,7 @@ from pathlib import Path
 
 from earwitness import tables
 from earwitness.graph.job import Snakemake, running
+from earwitness.providers.journal import Circumstances
 from earwitness.providers.transcribe import transcribe
 from earwitness.rows import Clip, Outcome
 
@@ -15,7 +16,10 @@ with running(snakemake) as job:
         for name, path in zip(job.study.corpora, snakemake.input.corpora, strict=True)
     }
     system, corpus = snakemake.wildcards.system, snakemake.wildcards.corpus
-    outcomes, about = transcribe(job.study, system, corpus, corpora, job.watch, snakemake.threads)
+    circumstances = Circumstances(
+        snakemake.threads, snakemake.config["systems_at_once"], snakemake.params.code
+    )
+    outcomes, about = transcribe(job.study, system, corpus, corpora, job.watch, circumstances)
     job.warn(about["warnings"])
-    job.retry = any(outcome.state == "not_run" for outcome in outcomes)
+    job.retry = about.pop("retry")
     tables.write_rows(Path(snakemake.output.transcripts), Outcome, outcomes, about)

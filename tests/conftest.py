@@ -2,11 +2,15 @@ import os
 import sys
 from pathlib import Path
 
+import httpx
 import pytest
 
 from earwitness.evidence import Evidence
 from earwitness.providers.base import SystemStopped
+from earwitness.providers.hosted import retry
+from earwitness.providers.hosted.origins import VENDOR_HOSTS
 from earwitness.providers.whisper import models
+from fake_service import KEY, Service
 from helpers import CHECKOUT, Workspace
 
 # Tests start Snakemake, whose jobs call `python`.
@@ -42,3 +46,26 @@ def whisper_tiny(tmp_path_factory):
         if os.environ.get("CI"):
             raise
         pytest.skip(str(stop))
+
+
+@pytest.fixture(scope="session")
+def moto():
+    from moto.server import ThreadedMotoServer
+
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    url = f"http://127.0.0.1:{server.get_host_and_port()[1]}"
+    httpx.put(f"{url}/audio", trust_env=False).raise_for_status()
+    yield url
+    server.stop()
+
+
+@pytest.fixture
+def service(monkeypatch):
+    """A fake of every vendor. No real key is in reach, so nothing can be sent to a real one."""
+    for variable in VENDOR_HOSTS:
+        monkeypatch.delenv(variable, raising=False)
+    monkeypatch.setenv("TEST_KEY", KEY)
+    monkeypatch.setattr(retry, "FIRST_WAIT_S", 0.01)
+    with Service() as server:
+        yield server

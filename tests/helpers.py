@@ -12,8 +12,11 @@ import soundfile
 from earwitness.corpus.collect import collect
 from earwitness.evidence import Evidence
 from earwitness.graph.study import open_study
+from earwitness.providers.budget import Ledger, total
+from earwitness.providers.journal import Circumstances
 from earwitness.providers.transcribe import transcribe
 from earwitness.sources import source_of
+from earwitness.study.schema import Budget
 from earwitness.watch import Watch
 
 CHECKOUT = Path(__file__).resolve().parent.parent
@@ -80,10 +83,16 @@ class Workspace:
         study = open_study([self.save()])
         evidence = Evidence(study.evidence)
         self.corpora = {
-            name: collect(name, source_of(section), study.seed, evidence, Watch())[0]
+            name: collect(
+                name, source_of(section), study.seed, evidence, Watch(), 1, study.cut_at_pauses_s
+            )[0]
             for name, section in study.corpora.items()
         }
-        return transcribe(study, system, corpus, self.corpora, Watch())
+        return transcribe(study, system, corpus, self.corpora, Watch(), Circumstances())
+
+    def spent(self):
+        ledger = Ledger(Evidence(self.folder / "evidence"), self.study["id"], Budget())
+        return total(charge.amount for charge in ledger.charges().values())
 
     def start(self, *arguments):
         command = [sys.executable, "-m", "snakemake", "--configfile", self.save()]
@@ -127,3 +136,34 @@ def jobs(output):
         found[" ".join([rule, *wildcards])] += 1
     assert set(found.values()) <= {1}
     return set(found)
+
+
+# Every hosted provider, in each form that asks or parses differently.
+SERVICES = {
+    "assemblyai": {"provider": "assemblyai", "path": "/v2"},
+    "transcript-api": {"provider": "transcript-api", "path": "/v2", "auth": "bearer"},
+    "openai-compatible": {"provider": "openai-compatible", "path": "/v1", "model": "ours"},
+    "openai": {"provider": "openai", "path": "/v1"},
+    "whisper-1": {"provider": "openai", "path": "/v1", "model": "whisper-1"},
+    "groq": {"provider": "groq", "path": "/openai/v1"},
+    "mistral": {"provider": "mistral", "path": "/v1"},
+    "openai-chat": {"provider": "openai-chat", "path": "/v1", "model": "gemma"},
+    "deepgram": {"provider": "deepgram", "path": "/v1"},
+    "elevenlabs": {"provider": "elevenlabs", "path": "/v1"},
+    "gemini": {"provider": "gemini", "path": "/v1", "model": "gemini-flash"},
+    "gemini-transcribe": {"provider": "gemini", "path": "/v1", "model": "gemini-transcribe"},
+    "cloudflare": {"provider": "cloudflare", "path": "/client/v4", "account": "a"},
+    "cloudflare-nova": {"provider": "cloudflare", "path": "/client/v4", "account": "a", "model": "@cf/deepgram/nova-3"},
+    "amazon": {"provider": "amazon", "path": "", "bucket": "audio"},
+}  # fmt: skip
+
+
+def hosted(service, name, **settings):
+    """A system at the fake service, at a cent for each of the workspace's half-second clips."""
+    system = dict(SERVICES[name])
+    system["base_url"] = service.url + system.pop("path")
+    return system | {"credential_env": "TEST_KEY", "usd_per_minute": 1.2, "version": "1"} | settings
+
+
+def states(result):
+    return [outcome.state for outcome in result[0]]

@@ -23,8 +23,16 @@ SYSTEMS = {
         "artifacts": ["model", "model/model.bin"],
     },
     "pocketsphinx": {"provider": "pocketsphinx"},
+    # Neither the price, the key's name nor the pace can change an answer.
+    "hosted": {
+        "provider": "deepgram",
+        "options": {"smart_format": True},
+        "usd_per_minute": 0,
+        "concurrency": 4,
+    },
 }
 KEYS = {
+    "hosted": "f7f5498f79ebd1f051ab4d2f56949ea4a446bf7b0ab3b17f7bde7d1fa9c874e3",
     "hub": "279d968d14c54f21f67b2736d618e91b2d7fdc0140241fc58bd60c5a8e864782",
     "folder": "3ff7ae9c3c56795c52e4281e1a3add00a0f7a15a14c1b458419184c15710ebf8",
     "command": "517a902697dae14d6127338dbe78d7e1f48904e70dd7f5b67a8b56d2088cceff",

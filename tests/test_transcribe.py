@@ -4,13 +4,9 @@ import pytest
 
 from earwitness.errors import InputError
 from earwitness.rows import Word
-from helpers import stand_in, tone
+from helpers import stand_in, states, tone
 
 HEARD = ["tone of 200 hertz", "tone of 300 hertz", "tone of 400 hertz"]
-
-
-def states(result):
-    return [outcome.state for outcome in result[0]]
 
 
 def test_explicit_sends_the_language_and_auto_withholds_it(workspace):

@@ -30,6 +30,15 @@ class Word:
 
 
 @dataclass(frozen=True, slots=True)
+class Part:
+    """The audio of one request: a whole clip, or a piece of a long one."""
+
+    audio_sha256: str
+    start: int
+    samples: int
+
+
+@dataclass(frozen=True, slots=True)
 class Clip:
     corpus: str
     id: str
@@ -55,6 +64,7 @@ class Clip:
     end_s: float | None
     audio_sha256: str
     samples: int
+    parts: list[Part]
     audio_recipe: str
     audio_decoder: str
     audio_flags: list[str]
@@ -76,7 +86,11 @@ class Outcome:
     words: list[Word] | None = None
     detected_language: str | None = None
     model: str | None = None
+    repeat: int = 0
     latency_s: float | None = None
+    timing: str | None = None
+    concurrency: int | None = None
+    list_usd: float | None = None
     receipt_key: str | None = None
     receipt_sha256: str | None = None
     transcribed_at: str | None = None

@@ -60,7 +60,7 @@ def canonicalise(
 
     conversion = Conversion(path, channel)
     with files.scratch_beside(evidence.root / "audio" / "whole") as whole:
-        whole_sha256, whole_samples = _write_wav(whole, conversion)
+        whole_sha256, whole_samples = write_wav(whole, conversion)
         for span in keys.keys() - results.keys():
             if problem := _outside(span, whole_samples):
                 results[span] = InputError(problem)
@@ -70,7 +70,7 @@ def canonicalise(
                 files.keep(whole, evidence.audio(pcm_sha256))
             else:
                 with files.scratch_beside(whole) as part:
-                    pcm_sha256, samples = _write_wav(part, read_pcm(whole, span))
+                    pcm_sha256, samples = write_wav(part, read_pcm(whole, span))
                     files.keep(part, evidence.audio(pcm_sha256))
             made = Audio(
                 source_sha256=source,
@@ -102,7 +102,7 @@ def _outside(span: Span, samples: int) -> str | None:
     return "the clip is shorter than one sample." if start == end else None
 
 
-def _write_wav(path: Path, blocks: Iterable[bytes]) -> tuple[str, int]:
+def write_wav(path: Path, blocks: Iterable[bytes]) -> tuple[str, int]:
     digest, samples = hashlib.sha256(), 0
     with wave.open(str(path), "wb") as wav:
         wav.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))

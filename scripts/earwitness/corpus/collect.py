@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from earwitness import files
+from earwitness.audio.pauses import parts
 from earwitness.audio.store import Audio, DiskFull, canonicalise, span_of
 from earwitness.audio.wav import Span
 from earwitness.corpus import checks
@@ -14,7 +15,7 @@ from earwitness.corpus.source import Candidate, Source
 from earwitness.errors import InputError, refuse_if_any
 from earwitness.evidence import Evidence
 from earwitness.progress import Progress
-from earwitness.rows import About, Clip
+from earwitness.rows import About, Clip, Part
 from earwitness.watch import Watch
 from earwitness.workers import map_in_processes
 
@@ -22,7 +23,13 @@ Recording = tuple[Path, int | None]
 
 
 def collect(
-    name: str, source: Source, seed: int, evidence: Evidence, watch: Watch, threads: int = 1
+    name: str,
+    source: Source,
+    seed: int,
+    evidence: Evidence,
+    watch: Watch,
+    threads: int = 1,
+    cut_at_pauses_s: float | None = None,
 ) -> tuple[list[Clip], About]:
     listing = source.listing(watch)
     problems = [*listing.problems, *checks.listing_problems(listing.candidates)]
@@ -36,7 +43,11 @@ def collect(
         if isinstance(audio, InputError):
             problems.append(f"{candidate.origin}: {candidate.audio}: {audio}")
         else:
-            clips.append(_clip(name, source, candidate, audio))
+            pieces = parts(evidence, Part(audio.pcm_sha256, 0, audio.samples), cut_at_pauses_s)
+            for piece in pieces:
+                # So that a deleted copy is made again before anything needs it.
+                watch(evidence.audio(piece.audio_sha256))
+            clips.append(_clip(name, source, candidate, audio, pieces))
     refuse_if_any(f"The corpus `{name}`", [*problems, *checks.audio_problems(clips)])
 
     warnings = [*listing.warnings, *checks.warnings(clips)]
@@ -45,6 +56,7 @@ def collect(
         "clips": len(clips),
         "clips_in_source": len(listing.candidates),
         "duration_s": sum(clip.duration_s for clip in clips),
+        "clips_cut": sum(len(clip.parts) > 1 for clip in clips),
         "speakers": len({clip.speaker for clip in clips if clip.speaker}) or None,
         "licences": sorted({clip.licence for clip in clips if clip.licence}),
         "audio_recipes": sorted({clip.audio_recipe for clip in clips}),
@@ -69,7 +81,6 @@ def _with_audio(
     for clip in candidates:
         audio = converted[clip.audio, clip.channel][span_of(clip.start_s, clip.end_s)]
         if isinstance(audio, Audio):
-            # So that a deleted copy is made again before anything needs it.
             watch(evidence.audio(audio.pcm_sha256))
         yield clip, audio
 
@@ -86,7 +97,9 @@ def _convert(
         return dict.fromkeys(spans, error)
 
 
-def _clip(corpus: str, source: Source, candidate: Candidate, audio: Audio) -> Clip:
+def _clip(
+    corpus: str, source: Source, candidate: Candidate, audio: Audio, pieces: list[Part]
+) -> Clip:
     reference = candidate.reference if candidate.speech_expected else candidate.reference or ""
     return Clip(
         corpus=corpus,
@@ -113,6 +126,7 @@ def _clip(corpus: str, source: Source, candidate: Candidate, audio: Audio) -> Cl
         end_s=candidate.end_s,
         audio_sha256=audio.pcm_sha256,
         samples=audio.samples,
+        parts=pieces,
         audio_recipe=audio.recipe,
         audio_decoder=audio.decoder,
         audio_flags=audio.flags,

@@ -16,6 +16,7 @@ _IMPORT = re.compile(r"^ *from earwitness([\w.]*) import (\([^)]*\)|.*)", re.MUL
 # Files that a module reads, and that are as much its code.
 _DATA = {
     PACKAGE / "languages.py": CONFIG / "languages.tsv",
+    PACKAGE / "providers" / "prices.py": CONFIG / "prices.tsv",
     PACKAGE / "report" / "page.py": PACKAGE / "report" / "templates",
 }
 

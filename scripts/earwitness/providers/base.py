@@ -4,23 +4,33 @@ A provider says only what is particular to it: which model it is, what it cannot
 how to read the reply. Planning, the budget and receipts are done for it.
 """
 
+import re
 import time
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, JsonValue
 
 from earwitness import languages
 from earwitness.evidence import Evidence
+from earwitness.providers.prices import FREE, Price
 from earwitness.rows import Clip, Mode, Word
 from earwitness.study.schema import ExistingPath, LanguageTags, OneOrMore, Options, Settings
 from earwitness.watch import Watch
 
 # A system that fails this often before it answers once is set up wrongly, rather than bad.
 FAILURES_THAT_STOP = 5
+
+# What became of one attempt. `rejected` cost nothing, and may be the set-up's fault rather than the
+# clip's; `failed` is the system's own answer; the outcome of `interrupted` is unknown.
+Status = Literal["completed", "failed", "rejected", "interrupted"]
+
+
+# What a parser raises on a reply of the wrong shape.
+UNREADABLE = (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError)
 
 
 class RequestFailed(Exception):
@@ -60,6 +70,8 @@ class Answer:
     reply: JsonValue
     latency_s: float | None = None
     error: str | None = None
+    # Of an error.
+    status: Status = "rejected"
 
 
 @dataclass(frozen=True)
@@ -67,6 +79,10 @@ class Transcript:
     text: str
     words: list[Word] | None = None
     detected_language: str | None = None
+    # The model that answered, if the reply says.
+    model: str | None = None
+    # Input and output, if the reply says.
+    tokens: tuple[int, int] | None = None
 
 
 class System(Settings, frozen=True):
@@ -91,8 +107,6 @@ class Engine(System, frozen=True):
     request_version: ClassVar[int] = 1
     # The distributions whose versions a receipt records.
     libraries: ClassVar[tuple[str, ...]] = ()
-    # The options that tell a system what to expect, which the results must own up to.
-    hints: ClassVar[tuple[str, ...]] = ()
 
     options: Options = Field(default_factory=dict)
     artifacts: Annotated[list[ExistingPath], OneOrMore] = Field(default_factory=list)
@@ -102,12 +116,26 @@ class Engine(System, frozen=True):
         """Say which model this is, without loading it."""
 
     @abstractmethod
-    def load(self, model: Model, threads: int) -> Callable[[Request], JsonValue]:
-        """Get ready, and return a function from a request to the raw reply."""
-
-    @abstractmethod
     def parse(self, reply: Any) -> Transcript:
         """Read a stored reply. It can improve without any new request."""
+
+    @property
+    @abstractmethod
+    def timing(self) -> str:
+        """What its latency measures."""
+
+    @property
+    def at_most_once(self) -> bool:
+        """Whether a request may be sent again only with the user's leave."""
+        return False
+
+    def price(self, model: str | None = None, on: str | None = None) -> Price:
+        """Of the model that answered on that day; by default, the most that a request now may cost."""
+        return FREE
+
+    def output_limit(self, duration_s: float) -> int:
+        """The most tokens that a reply may have, which bounds a price per token."""
+        return min(65_536, 2048 + round(30 * duration_s))
 
     def cannot(self, clip: Clip, mode: Mode, model: Model | None) -> str | None:
         known = clip.language != languages.UNKNOWN
@@ -124,10 +152,25 @@ class Engine(System, frozen=True):
         """A language as this provider spells it; None if it cannot be told one."""
         return languages.base(language)
 
+    def hints(self) -> list[str]:
+        """The options that tell the system what to expect, which the results must own up to."""
+        return sorted(name for name in names_in(self.options) if _HINT.search(name))
+
     def doubts(self, transcripts: Sequence[str]) -> Iterator[str]:
         """Warnings for the report."""
-        if hints := [name for name in self.hints if self.options.get(name)]:
-            yield f"it was given hints ({', '.join(hints)}), so it did not hear the audio alone."
+        yield from ()
+
+
+class LocalEngine(Engine, frozen=True):
+    """An engine on this machine, which costs nothing to ask again."""
+
+    @abstractmethod
+    def load(self, model: Model, threads: int) -> Callable[[Request], JsonValue]:
+        """Get ready, and return a function from a request to the raw reply."""
+
+    @property
+    def timing(self) -> str:
+        return "local inference"
 
     def answer(self, model: Model, requests: Iterator[Request], threads: int) -> Iterator[Answer]:
         """Answer each request. Taking one from the iterator counts it against the budget."""
@@ -142,5 +185,25 @@ class Engine(System, frozen=True):
                 yield Answer(request, reply, time.perf_counter() - started)
 
 
-def milliseconds(seconds: float | None) -> int | None:
-    return None if seconds is None else round(seconds * 1000)
+_HINT = re.compile(
+    r"(?i)prompt(?!_reset)|^prefix$|hotword|keyterm|keyword|vocabulary|word_boost|bias|spelling"
+    r"|instruction|language_?hint|expected_languages|^language_?options$|^languages$|^language_?codes$"
+)
+
+
+def names_in(options: JsonValue) -> Iterator[str]:
+    """The keys, at any depth, that are set to something."""
+    if isinstance(options, dict):
+        yield from (name for name, value in options.items() if value not in (None, "", []))
+    for value in (
+        options.values()
+        if isinstance(options, dict)
+        else options
+        if isinstance(options, list)
+        else ()
+    ):
+        yield from names_in(value)
+
+
+def milliseconds(seconds: float | str | None) -> int | None:
+    return None if seconds is None else round(float(seconds) * 1000)

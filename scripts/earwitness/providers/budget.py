@@ -1,20 +1,21 @@
-"""The budget, which is cumulative per study id, and the ledger that it is checked against."""
+"""The budget, which is cumulative per study id, and the ledger that it is checked against.
 
+The ledger is a numbered run of write-once files. To spend, a process reads to the end, checks the
+cap and writes the next number. If another process took that number first, it reads on and checks
+again. So the cap holds across jobs and machines without a lock.
+"""
+
+import threading
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from earwitness.errors import InputError
 from earwitness.evidence import Evidence, Record, now
-from earwitness.providers.plan import Plan
+from earwitness.providers.base import SystemStopped
 from earwitness.study.schema import Budget
 
-
-class Charge(Record, frozen=True):
-    """One request that a study made, named like its receipt and written before it is sent."""
-
-    audio_s: float
-    usd: float
-    created: str
+# Sums of prices are not exact in binary.
+_SLACK = 1e-9
 
 
 @dataclass(frozen=True)
@@ -23,49 +24,95 @@ class Amount:
     audio_minutes: float = 0
     usd: float = 0
 
-    @classmethod
-    def of(cls, charges: Iterable[Charge]) -> "Amount":
-        listed = list(charges)
-        return cls(len(listed), sum(c.audio_s for c in listed) / 60, sum(c.usd for c in listed))
+    def __add__(self, other: "Amount") -> "Amount":
+        return Amount(
+            self.requests + other.requests,
+            self.audio_minutes + other.audio_minutes,
+            self.usd + other.usd,
+        )
+
+    def __neg__(self) -> "Amount":
+        return Amount(-self.requests, -self.audio_minutes, -self.usd)
+
+
+def total(amounts: Iterable[Amount]) -> Amount:
+    return sum(amounts, Amount())
+
+
+class Charge(Record, frozen=True):
+    """What one attempt costs. A later charge for the same attempt replaces it."""
+
+    attempt: str
+    system: str
+    amount: Amount
+    created: str
 
 
 class Ledger:
-    def __init__(self, evidence: Evidence, study_id: str) -> None:
-        self.evidence, self.kind = evidence, f"ledger/{study_id}"
+    def __init__(self, evidence: Evidence, study_id: str, budget: Budget) -> None:
+        self._evidence, self._kind, self.budget = evidence, f"ledger/{study_id}", budget
+        self._charges: dict[str, Charge] = {}
+        self._spent, self._length = Amount(), 0
+        self._mutex = threading.Lock()
 
-    def charge(self, key: str, audio_s: float) -> None:
-        """Count a request once, however often a local engine has to try it."""
-        self.evidence.put(self.kind, f"{key}.1", _local(audio_s))
+    def charges(self) -> dict[str, Charge]:
+        """By attempt."""
+        with self._mutex:
+            self._read_on()
+            return dict(self._charges)
 
-    def totals(self, plans: Iterable[Plan]) -> tuple[Amount, Amount]:
-        """What the study has spent so far, and what these plans would add."""
-        spent = dict(self.evidence.all(self.kind, Charge))
-        new: dict[object, Charge] = {}
-        for plan in plans:
-            for key, task in plan.unanswered(self.evidence).items():
-                if f"{key}.1" not in spent:
-                    new[key] = _local(task.clip.duration_s)
-            # A model that cannot be identified has no keys yet, so assume the worst.
-            if plan.stopped:
-                new |= {object(): _local(task.clip.duration_s) for task in plan.tasks}
-        return Amount.of(spent.values()), Amount.of(new.values())
+    def reserve(self, attempt: str, system: str, amount: Amount) -> None:
+        """Before a request, its worst case."""
+        self._write(Charge(attempt=attempt, system=system, amount=amount, created=now()), True)
+
+    def settle(self, attempt: str, system: str, amount: Amount) -> None:
+        """After it, what it really cost."""
+        self._write(Charge(attempt=attempt, system=system, amount=amount, created=now()), False)
+
+    def _write(self, charge: Charge, is_new: bool) -> None:
+        with self._mutex:
+            while True:
+                self._read_on()
+                earlier = self._charges.get(charge.attempt)
+                # Another study's request is not this one's to settle.
+                if (earlier.amount == charge.amount) if earlier else not is_new:
+                    return
+                before = self._spent + -earlier.amount if earlier else self._spent
+                if is_new and (over := excesses(self.budget, before, charge.amount)):
+                    raise SystemStopped(f"the next request could pass the budget ({over[0][:-1]})")
+                if self._evidence.put(self._kind, self._next_name(), charge):
+                    self._take(charge)
+                    return
+
+    def _next_name(self) -> str:
+        # The store shards by a name's first two characters.
+        return f"{self._length % 100:02}-{self._length}"
+
+    def _read_on(self) -> None:
+        while charge := self._evidence.get(self._kind, self._next_name(), Charge):
+            self._take(charge)
+
+    def _take(self, charge: Charge) -> None:
+        if earlier := self._charges.get(charge.attempt):
+            self._spent += -earlier.amount
+        self._charges[charge.attempt] = charge
+        self._spent += charge.amount
+        self._length += 1
 
 
-def _local(audio_s: float) -> Charge:
-    return Charge(audio_s=audio_s, usd=0, created=now())
+def excesses(budget: Budget, spent: Amount, new: Amount) -> list[str]:
+    before, more = asdict(spent), asdict(new)
+    return [
+        f"`budget.{unit}` is {cap:.10g}, but the plan adds {round(more[unit], 6):.6g} to the "
+        f"{round(before[unit], 6):.6g} that this study has used."
+        for unit, cap in budget.model_dump(exclude_none=True).items()
+        if more[unit] and before[unit] + more[unit] > cap + _SLACK
+    ]
 
 
 def enforce(budget: Budget, spent: Amount, new: Amount) -> None:
-    excesses = []
-    for unit, cap in budget.model_dump(exclude_none=True).items():
-        before, more = getattr(spent, unit), getattr(new, unit)
-        if more and before + more > cap:
-            excesses.append(
-                f"`budget.{unit}` is {cap:.10g}, but the plan adds {round(more, 3):.10g} to the "
-                f"{round(before, 3):.10g} that this study has used."
-            )
-    if excesses:
+    if over := excesses(budget, spent, new):
         raise InputError(
-            f"The plan is over budget, so no request was made. {' '.join(excesses)} "
+            f"The plan is over budget, so no request was made. {' '.join(over)} "
             "Raise the budget, or narrow a corpus with `clips_per_language`, `languages` or `clips`."
         )

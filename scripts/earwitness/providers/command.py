@@ -25,7 +25,7 @@ from earwitness.evidence import Evidence
 from earwitness.providers.base import (
     FAILURES_THAT_STOP,
     Answer,
-    Engine,
+    LocalEngine,
     Model,
     Request,
     RequestFailed,
@@ -56,7 +56,7 @@ class _Reply(BaseModel, allow_inf_nan=False):
     latency_s: Annotated[float, Field(ge=0)] | None = None
 
 
-class Command(Engine, frozen=True):
+class Command(LocalEngine, frozen=True):
     command: Annotated[list[str], Field(min_length=1)]
     # A program can change without our noticing, so its owner has to say when it does.
     version: Annotated[str, Field(min_length=1)]
@@ -101,6 +101,14 @@ class Command(Engine, frozen=True):
         return Model(
             self.version,
             {"command": list(self.command), "directory": self.directory.rpartition("/./")[2]},
+        )
+
+    @property
+    def timing(self) -> str:
+        return (
+            "local inference, as the program reports"
+            if self._uses("list")
+            else "a local program's whole run"
         )
 
     def dialect(self, language: str) -> str | None:

@@ -11,7 +11,7 @@ from earwitness import files
 from earwitness.audio.wav import read_pcm
 from earwitness.errors import suggestion
 from earwitness.evidence import Evidence
-from earwitness.providers.base import Engine, Model, Request, SystemStopped, Transcript
+from earwitness.providers.base import LocalEngine, Model, Request, SystemStopped, Transcript
 from earwitness.rows import Word
 from earwitness.watch import Watch
 
@@ -32,7 +32,7 @@ _REFUSED = {
 _FRAME_MS = 10
 
 
-class PocketSphinx(Engine, frozen=True):
+class PocketSphinx(LocalEngine, frozen=True):
     libraries = ("pocketsphinx",)
 
     @field_validator("options")

@@ -1,36 +1,81 @@
-"""Receipts: what was asked and the raw reply, under a key of all that can change the answer."""
+"""What the evidence says of a request: its key, and the history of its attempts."""
 
 from dataclasses import dataclass
 from itertools import count
+from typing import Literal
 
 from pydantic import JsonValue
 
 from earwitness import files
-from earwitness.evidence import Evidence, Record
-from earwitness.providers.base import Engine, Model
+from earwitness.evidence import Evidence, Record, now
+from earwitness.providers.base import Engine, Model, Status
 from earwitness.watch import Watch
 
 Terms = dict[str, JsonValue]
+# What can be said of an attempt afterwards. `confirmed`: a rejection was the clip's own, since the
+# system works. `allowed`: the user lets it be tried again. `deleted`: the service's copy is gone.
+MarkKind = Literal["confirmed", "allowed", "deleted"]
 
 
 class Receipt(Record, frozen=True):
     request: Terms
+    status: Status
     reply: JsonValue
     error: str | None
-    # The error came from a system that was not working at all, and says nothing about the clip.
-    stopped: bool = False
     model: str
     latency_s: float | None
+    # What the latency measures, and how many requests and systems could be in flight.
+    timing: str
+    concurrency: int
+    systems_at_once: int
     created: str
     software: dict[str, str]
 
 
-@dataclass(frozen=True)
-class Filed:
-    """A receipt under its name in the store, which is its key and its attempt."""
+class Intent(Record, frozen=True):
+    """Written before a request that must not be sent twice."""
 
-    name: str
-    receipt: Receipt
+    study: str
+    # What finds the job again if its id is lost, such as the upload's address.
+    handle: str | None
+    created: str
+
+
+class Job(Record, frozen=True):
+    id: str
+
+
+class Mark(Record, frozen=True):
+    created: str
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """The attempt at a request that counts: the first that succeeded, or else the last."""
+
+    key: str
+    # 0 if there has been none.
+    number: int = 0
+    receipt: Receipt | None = None
+    confirmed: bool = False
+    allowed: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"{self.key}.{self.number}"
+
+    @property
+    def state(self) -> Literal["completed", "failed", "interrupted", "not_run"]:
+        if self.receipt is None:
+            return "interrupted" if self.number else "not_run"
+        if self.receipt.status == "rejected":
+            return "failed" if self.confirmed else "not_run"
+        return self.receipt.status
+
+    def may_send(self, engine: Engine) -> bool:
+        if self.state == "completed":
+            return False
+        return self.state == "not_run" or self.allowed or not engine.at_most_once
 
 
 def system_terms(engine: Engine, model: Model, watch: Watch) -> Terms:
@@ -45,8 +90,13 @@ def system_terms(engine: Engine, model: Model, watch: Watch) -> Terms:
     }
 
 
-def request_terms(system: Terms, audio_sha256: str, language: str | None) -> Terms:
-    return system | {"audio": audio_sha256, "language": language, "delivery": "batch", "repeat": 0}
+def request_terms(system: Terms, audio_sha256: str, language: str | None, repeat: int = 0) -> Terms:
+    return system | {
+        "audio": audio_sha256,
+        "language": language,
+        "delivery": "batch",
+        "repeat": repeat,
+    }
 
 
 def receipt_key(terms: Terms) -> str:
@@ -54,19 +104,28 @@ def receipt_key(terms: Terms) -> str:
     return files.hash_json(terms)
 
 
-def find(evidence: Evidence, key: str) -> Filed | None:
-    """The first attempt that succeeded, or else the last that failed."""
-    found = None
-    for attempt in count(1):
-        receipt = evidence.get("receipts", f"{key}.{attempt}", Receipt)
-        if receipt is None:
+def find(evidence: Evidence, key: str) -> Attempt:
+    found = Attempt(key)
+    for number in count(1):
+        receipt = evidence.get("receipts", f"{key}.{number}", Receipt)
+        if not (receipt or evidence.path("intents", f"{key}.{number}").exists()):
             break
-        found = Filed(f"{key}.{attempt}", receipt)
-        if receipt.error is None:
-            break
-    return found
+        found = Attempt(key, number, receipt)
+        if found.state == "completed":
+            return found
+    if not found.number:
+        return found
+    return Attempt(
+        key,
+        found.number,
+        found.receipt,
+        *(is_marked(evidence, found, m) for m in ("confirmed", "allowed")),
+    )
 
 
-def add(evidence: Evidence, key: str, receipt: Receipt) -> Filed:
-    attempt = next(n for n in count(1) if evidence.put("receipts", f"{key}.{n}", receipt))
-    return Filed(f"{key}.{attempt}", receipt)
+def is_marked(evidence: Evidence, attempt: Attempt, kind: MarkKind) -> bool:
+    return evidence.path(f"marks/{kind}", attempt.name).exists()
+
+
+def mark(evidence: Evidence, attempt: Attempt, kind: MarkKind) -> None:
+    evidence.put(f"marks/{kind}", attempt.name, Mark(created=now()))

@@ -1,133 +1,114 @@
-"""The one runner: ask an engine for what has no receipt yet, then read every outcome from receipts."""
+"""The one runner: ask an engine for what is unfinished, and stop asking when it is not working."""
 
-import platform
-from collections.abc import Callable, Iterator
-from importlib import metadata
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 
-from earwitness import files
-from earwitness.audio.wav import verified
-from earwitness.evidence import Evidence, now
 from earwitness.progress import Progress
 from earwitness.providers import receipts
-from earwitness.providers.base import (
-    FAILURES_THAT_STOP,
-    Answer,
-    Engine,
-    Model,
-    Request,
-    RequestFailed,
-    SystemStopped,
-)
-from earwitness.providers.budget import Ledger
-from earwitness.providers.plan import Plan, Task
-from earwitness.rows import Outcome
+from earwitness.providers.base import FAILURES_THAT_STOP, LocalEngine, Request, SystemStopped
+from earwitness.providers.journal import Journal
+from earwitness.providers.receipts import Attempt
 
 
-def ask(
-    label: str,
-    plan: Plan,
-    pending: dict[str, Task],
-    evidence: Evidence,
-    ledger: Ledger,
-    threads: int,
-) -> None:
-    """Make the pending requests. If the system cannot go on, `plan.stopped` says why."""
-    assert isinstance(plan.system, Engine) and plan.model
-    file = _filer(plan.system, plan.model, plan, pending, evidence)
-    progress = Progress(label, len(pending), sum(t.clip.duration_s for t in pending.values()))
-    earlier = {key: filed.receipt for key in pending if (filed := receipts.find(evidence, key))}
-    # Until the system has answered once in this run, a failure may be its set-up's fault.
-    working = False
-    doubtful: list[Answer] = []
+class _Health:
+    """Tells a clip that a system cannot hear from a set-up that is wrong.
+
+    It goes by the language sent, since a service that lacks one language rejects just those clips,
+    and that is no error rate of 100% either.
+    """
+
+    def __init__(self, journal: Journal, unfinished: Mapping[str, Attempt]) -> None:
+        self._journal, self._earlier = journal, unfinished
+        self._answered_before = {
+            a.language for key, a in journal.asks.items() if key not in unfinished
+        }
+        self._working: set[str | None] = set()
+        # Failures in this run, in a language that has not worked in it yet.
+        self._doubtful: defaultdict[str | None, list[Attempt]] = defaultdict(list)
+        self._unknown_in_a_row: list[Attempt] = []
+
+    def allows(self, key: str) -> bool:
+        language = self._journal.asks[key].language
+        everywhere = 0 if self._working else sum(map(len, self._doubtful.values()))
+        worst = max(len(self._doubtful[language]), len(self._unknown_in_a_row), everywhere // 3)
+        return worst < FAILURES_THAT_STOP
+
+    def note(self, attempt: Attempt) -> None:
+        language = self._journal.asks[attempt.key].language
+        if attempt.state == "interrupted":
+            # One that an earlier run lost says nothing of the system now.
+            if attempt.number > self._earlier[attempt.key].number:
+                self._unknown_in_a_row.append(attempt)
+            return
+        self._unknown_in_a_row.clear()
+        if attempt.state == "completed":
+            self._working.add(language)
+            self._confirm(self._doubtful.pop(language, []))
+        elif language in self._working or self._earlier[attempt.key].confirmed:
+            self._confirm([attempt])
+        else:
+            self._doubtful[language].append(attempt)
+
+    def verdict(self) -> str | None:
+        """Why the system is taken to be set up wrongly, if it is."""
+        stopped = None
+        for language, attempts in self._doubtful.items():
+            if len(attempts) < FAILURES_THAT_STOP and language in self._answered_before:
+                self._confirm(attempts)
+            elif attempts:
+                where = f" in `{language}`" if self._working and language else ""
+                stopped = (
+                    f"it failed on every clip that it tried{where} {self._cause(attempts[-1])}"
+                )
+        if len(self._unknown_in_a_row) >= FAILURES_THAT_STOP:
+            stopped = f"request after request was lost {self._cause(self._unknown_in_a_row[-1])}"
+        return stopped
+
+    def _cause(self, attempt: Attempt) -> str:
+        if not attempt.receipt:
+            return "(no reply)"
+        path = self._journal.evidence.path("receipts", attempt.name)
+        return f"({attempt.receipt.error}). Its own output is in {path}"
+
+    def _confirm(self, attempts: list[Attempt]) -> None:
+        for attempt in attempts:
+            if attempt.state == "not_run":
+                receipts.mark(self._journal.evidence, attempt, "confirmed")
+
+
+def ask(label: str, journal: Journal, unfinished: Mapping[str, Attempt]) -> str | None:
+    """Make the requests that may be made. If the system could not go on, returns why."""
+    engine, health = journal.engine, _Health(journal, unfinished)
+    due = [key for key, last in unfinished.items() if last.may_send(engine) or last.receipt is None]
+    # Untried clips first, so that a few hard ones cannot stop every run at the same place.
+    due.sort(key=lambda key: unfinished[key].receipt is not None)
+    progress = Progress(label, len(due), sum(journal.asks[key].duration_s for key in due))
+    keys = (key for key in due if health.allows(key))
+    stopped = None
+    try:
+        for attempt in _attempts(journal, keys, unfinished) if due else ():
+            progress.advance(journal.asks[attempt.key].duration_s)
+            health.note(attempt)
+    except SystemStopped as stop:
+        stopped = str(stop)
+    verdict = health.verdict()
+    return stopped or verdict
+
+
+def _attempts(
+    journal: Journal, keys: Iterator[str], earlier: Mapping[str, Attempt]
+) -> Iterator[Attempt]:
+    if not isinstance(engine := journal.engine, LocalEngine):
+        from earwitness.providers.hosted.sender import send_all
+
+        yield from send_all(journal, keys)
+        return
 
     def requests() -> Iterator[Request]:
-        # Untried clips first, so that a few hard ones cannot stop every run at the same place.
-        for key in sorted(pending, key=earlier.__contains__):
-            if len(doubtful) >= FAILURES_THAT_STOP:
-                return
-            clip = pending[key].clip
-            audio = verified(evidence, clip.audio_sha256)
-            ledger.charge(key, clip.duration_s)
-            yield Request(key, audio, clip.duration_s, pending[key].language_sent)
+        for key in keys:
+            journal.reserve(request := journal.request(key), earlier[key])
+            yield request
 
-    try:
-        for answer in plan.system.answer(plan.model, requests(), threads):
-            progress.advance(answer.request.duration_s)
-            working = working or not answer.error
-            failed_before = (last := earlier.get(answer.request.key)) and not last.stopped
-            if working or failed_before:
-                file(answer, False)
-            else:
-                doubtful.append(answer)
-            while working and doubtful:
-                file(doubtful.pop(), False)
-    except SystemStopped as stop:
-        plan.stopped = str(stop)
-
-    has_receipts = len(pending) < len({task.key for task in plan.tasks})
-    broken = len(doubtful) >= FAILURES_THAT_STOP or not has_receipts
-    for answer in doubtful:
-        receipt = evidence.path("receipts", file(answer, broken).name)
-        if broken:
-            plan.stopped = (
-                f"it failed on every clip that it tried ({answer.error}). "
-                f"Its own output is in {receipt}"
-            )
-
-
-def _filer(
-    engine: Engine, model: Model, plan: Plan, pending: dict[str, Task], evidence: Evidence
-) -> Callable[[Answer, bool], receipts.Filed]:
-    software = {name: metadata.version(name) for name in ("earwitness", *engine.libraries)}
-    software |= {"python": platform.python_version(), "machine": platform.machine()}
-
-    def file(answer: Answer, stopped: bool) -> receipts.Filed:
-        task = pending[answer.request.key]
-        receipt = receipts.Receipt(
-            request=receipts.request_terms(plan.terms, task.clip.audio_sha256, task.language_sent),
-            reply=answer.reply,
-            error=answer.error,
-            stopped=stopped,
-            model=model.name,
-            latency_s=answer.latency_s,
-            created=now(),
-            software=software,
-        )
-        return receipts.add(evidence, answer.request.key, receipt)
-
-    return file
-
-
-def outcomes(plan: Plan, evidence: Evidence) -> list[Outcome]:
-    return [_outcome(plan, task, evidence) for task in plan.tasks]
-
-
-def _outcome(plan: Plan, task: Task, evidence: Evidence) -> Outcome:
-    assert isinstance(plan.system, Engine)
-    filed = receipts.find(evidence, task.key) if task.key else None
-    if filed is None or filed.receipt.stopped:
-        return Outcome(task.clip.id, task.mode, "not_run", plan.stopped)
-    receipt, transcript = filed.receipt, None
-    error = receipt.error
-    if error is None:
-        try:
-            transcript = plan.system.parse(receipt.reply)
-        except RequestFailed as failure:
-            error = str(failure)
-    return Outcome(
-        clip=task.clip.id,
-        mode=task.mode,
-        state="completed" if transcript else "failed",
-        error=error,
-        text=transcript.text if transcript else None,
-        words=transcript.words if transcript else None,
-        # A language that was sent and then echoed is no detection.
-        detected_language=(
-            transcript.detected_language if transcript and task.mode == "auto" else None
-        ),
-        model=receipt.model,
-        latency_s=receipt.latency_s,
-        receipt_key=task.key,
-        receipt_sha256=files.hash_file(evidence.path("receipts", filed.name)),
-        transcribed_at=receipt.created,
+    yield from map(
+        journal.file, engine.answer(journal.model, requests(), journal.circumstances.threads)
     )

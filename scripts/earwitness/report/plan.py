@@ -1,56 +1,86 @@
 """The plan as plain text."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from earwitness.errors import counted
 from earwitness.evidence import Evidence
-from earwitness.providers.base import Engine
-from earwitness.providers.budget import Amount, Ledger
-from earwitness.providers.plan import Plan
-from earwitness.report.ranking import unsupported_lines
+from earwitness.providers.base import Engine, Request
+from earwitness.providers.budget import Amount, Ledger, total
+from earwitness.providers.hosted import origins
+from earwitness.providers.hosted.base import Hosted
+from earwitness.providers.plan import Plan, totals
+from earwitness.report.ranking import dollars, unsupported_lines
 from earwitness.report.terminal import listed, table
 from earwitness.study.schema import Study
 
 
 def plan_text(study: Study, plans: Mapping[str, Plan]) -> str:
     evidence = Evidence(study.evidence)
-    ledger = Ledger(evidence, study.id)
-    rows = [_row(name, plan, evidence, ledger) for name, plan in plans.items()]
-    spent, new = ledger.totals(plans.values())
+    spent, new = totals(plans.values(), evidence, Ledger(evidence, study.id, study.budget))
     caps = study.budget.model_dump(exclude_none=True)
-    totals = [
+    sums = [
         f"To add:      {_amount(new)}",
         f"Used so far: {_amount(spent)}",
         f"Budget:      {', '.join(f'{k} {v:.10g}' for k, v in caps.items()) or 'none set'}",
     ]
+    rows = [_row(name, plan, evidence) for name, plan in plans.items()]
     unsupported = [entry for name, plan in plans.items() for entry in plan.unsupported(name)]
-    stopped = [f"{name}: {plan.stopped}." for name, plan in plans.items() if plan.stopped]
+    notes = [f"{name}: {note}" for name, plan in plans.items() for note in _notes(plan)]
     return "\n\n".join(
         [
+            *(_requests(plans, evidence) if study.show_requests else ()),
             f"Plan for {study.id}\n{table(rows, labels=1)}",
             *listed("Unsupported, so not planned", unsupported_lines(unsupported)),
-            *listed("Cannot run now", stopped),
-            "\n".join(totals),
+            *listed("Notes", notes),
+            "\n".join(sums),
         ]
     )
 
 
-def _row(name: str, plan: Plan, evidence: Evidence, ledger: Ledger) -> dict[str, str]:
-    pending = plan.unanswered(evidence)
-    waiting = len(plan.tasks) if plan.stopped else sum(t.key in pending for t in plan.tasks)
-    new = ledger.totals([plan])[1]
-    return {
-        "System": name,
-        "Tasks": f"{len(plan.tasks):,}",
-        "Cached": f"{len(plan.tasks) - waiting:,}" if isinstance(plan.system, Engine) else "saved",
-        "New": f"{waiting:,}",
-        "New audio": f"{new.audio_minutes:,.1f} min",
-        "Cost": f"${new.usd:,.2f}",
-    }
+def _row(name: str, plan: Plan, evidence: Evidence) -> dict[str, str]:
+    counts = {"Cached": "saved", "New": "0", "Held": "0"}
+    if isinstance(engine := plan.system, Engine):
+        unfinished = plan.unfinished(evidence)
+        waiting = [
+            [unfinished[a.key] for a in task.asks if a.key in unfinished] for task in plan.tasks
+        ]
+        cached = 0 if plan.stopped else sum(not attempts for attempts in waiting)
+        held = sum(not all(last.may_send(engine) for last in attempts) for attempts in waiting)
+        counts = {
+            "Cached": f"{cached:,}",
+            "New": f"{len(plan.tasks) - cached - held:,}",
+            "Held": f"{held:,}",
+        }
+    new = total(plan.outstanding(evidence).values())
+    costs = {"New audio": f"{new.audio_minutes:,.1f} min", "Cost": dollars(new.usd)}
+    return {"System": name, "Tasks": f"{len(plan.tasks):,}"} | counts | costs
+
+
+def _notes(plan: Plan) -> Iterator[str]:
+    if plan.stopped:
+        yield f"it cannot run now, as {plan.stopped}."
+    if not isinstance(service := plan.system, Hosted):
+        return
+    yield from service.doubts([])
+    if service.may_train:
+        yield "no request can forbid this vendor to train on the audio. Check your account's settings."
+    elif not (service.is_official or origins.is_loopback(service.url)):
+        yield f"what {service.url} does with the audio is not known."
+    if service.price().usd_per_million_tokens:
+        yield "it is priced by the token, so its cost is an estimate. Each request reserves its worst case."
+
+
+def _requests(plans: Mapping[str, Plan], evidence: Evidence) -> Iterator[str]:
+    for name, plan in plans.items():
+        if isinstance(service := plan.system, Hosted):
+            key = f"the key in ${service.variable}" if service.variable else "no key"
+            for mode, ask in {task.mode: task.asks[0] for task in reversed(plan.tasks)}.items():
+                request = Request(
+                    ask.key, evidence.audio(ask.part.audio_sha256), ask.duration_s, ask.language
+                )
+                yield f"{name} in mode {mode} would send, with {key}:\n{service.preview(request)}"
 
 
 def _amount(amount: Amount) -> str:
-    return (
-        f"{counted(amount.requests, 'request')}, {amount.audio_minutes:,.1f} minutes of audio, "
-        f"${amount.usd:,.2f}"
-    )
+    requests = counted(amount.requests, "request")
+    return f"{requests}, {amount.audio_minutes:,.1f} minutes of audio, {dollars(amount.usd)}"

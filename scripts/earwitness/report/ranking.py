@@ -27,6 +27,14 @@ def percent(value: float | None) -> str:
     return NOT_MEASURED if value is None else f"{value:.2%}"
 
 
+def dollars(usd: float) -> str:
+    return f"${usd:,.4f}" if 0 < usd < 0.1 else f"${usd:,.2f}"
+
+
+def label(cell: Cell) -> str:
+    return f"{cell['system']}{' (hinted)' if cell.get('hinted') else ''}"
+
+
 def _rate(metric: Metric) -> str:
     return percent(metric["value"])
 
@@ -39,6 +47,8 @@ _MAIN: dict[str, tuple[str, Callable[[Metric], str]]] = {
     "char_disagreement": ("Character disagreement", _rate),
     "language_accuracy": ("Language right", lambda m: f"{m['hits']:,} of {m['total']:,}"),
     "false_speech": ("Words on controls", lambda m: f"{m['clips']:,} of {m['total']:,}"),
+    "instability": ("Differs on repeat", _rate),
+    "usd_per_hour": ("List price an hour", lambda m: dollars(m["value"])),
     "latency_s": ("Median latency", lambda m: f"{m['value']:.2f} s"),
     "real_time_factor": ("Real-time factor", lambda m: f"{m['value']:.2f}"),
 }

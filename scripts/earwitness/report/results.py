@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from earwitness import languages
 from earwitness.errors import some
+from earwitness.report.circumstances import unevenness
 from earwitness.report.ranking import Ranking, heading, rankings
 from earwitness.scoring.cells import pool
 from earwitness.scoring.rules import Counting, Pooling
@@ -26,7 +27,11 @@ def results(scores: pa.Table, counting: Counting, pooling: Pooling) -> Report:
         "cells": pooled.cells,
         "comparisons": pooled.comparisons,
     }
-    warnings = [warning for ranking in rankings(report) for warning in _reorderings(ranking)]
+    warnings = [
+        warning
+        for ranking in rankings(report)
+        for warning in (*unevenness(ranking), *_reorderings(ranking))
+    ]
     spoken = sorted({languages.base(cell["language"]) for cell in pooled.cells})
     foreign = [tag for tag in spoken if tag not in ("en", languages.UNKNOWN)]
     if foreign and counting.normalizer == "whisper-english":

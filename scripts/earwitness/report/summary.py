@@ -2,12 +2,15 @@
 
 import platform
 from collections.abc import Mapping
+from dataclasses import asdict
 from importlib import metadata
+from typing import Any
 
 import pyarrow as pa
 
 from earwitness.errors import refuse_if_any
-from earwitness.evidence import now
+from earwitness.evidence import Evidence, now
+from earwitness.providers.budget import Ledger, total
 from earwitness.report.results import Report, results
 from earwitness.rows import About
 from earwitness.scoring.rules import Counting, Pooling, libraries
@@ -29,9 +32,12 @@ def summarise(
     pooling = Pooling(study.slices, study.cluster_by, study.resamples, study.seed)
     report = results(scores, counting, pooling)
     earlier = [w for about in [*corpora.values(), *jobs.values()] for w in about["warnings"]]
+    for cell in report["cells"]:
+        cell["hinted"] = bool(jobs[cell["corpus"], cell["system"]]["hints"])
     return report | {
         "study": study.id,
-        "complete": not any(cell["interrupted"] or cell["not_run"] for cell in report["cells"]),
+        "complete": {"interrupted", "not_run"}.isdisjoint(scores["state"].unique().to_pylist()),
+        "spent": _spent(study),
         "unsupported": unsupported,
         "warnings": earlier + report["warnings"],
         "provenance": {
@@ -46,6 +52,15 @@ def summarise(
             "systems": {system: _facts(about) for (_, system), about in jobs.items()},
         },
     }
+
+
+def _spent(study: Study) -> dict[str, Any]:
+    charges = Ledger(Evidence(study.evidence), study.id, study.budget).charges().values()
+    names = sorted({charge.system for charge in charges})
+    by_system = {
+        name: asdict(total(c.amount for c in charges if c.system == name)) for name in names
+    }
+    return asdict(total(charge.amount for charge in charges)) | {"systems": by_system}
 
 
 def _facts(about: About) -> About:

@@ -6,11 +6,13 @@ import regex
 from tabulate import tabulate
 
 from earwitness.report import verdicts
+from earwitness.report.circumstances import answered, spending
 from earwitness.report.ranking import (
     NOT_MEASURED,
     Ranking,
     coverage,
     heading,
+    label,
     primary_interval,
     rankings,
     shown,
@@ -25,16 +27,17 @@ def summary_text(report: Report) -> str:
     normalizer = report["normalizer"]
     compounds = ", split or joined compounds accepted" if normalizer["merge_compounds"] else ""
     parts.append(f"Normaliser: {normalizer['name']} {normalizer['version']}{compounds}.")
+    parts += spending(report)
     parts += listed("Unsupported, so not planned", unsupported_lines(report.get("unsupported", ())))
     parts += listed("Warnings", report["warnings"])
     if not report.get("complete", True):
-        parts.append("INCOMPLETE: some tasks have not run. The same command takes them up again.")
+        parts.append("INCOMPLETE: some tasks are unscored. The warnings say how to finish them.")
     return printable("\n\n".join(parts)) + "\n"
 
 
 def _ranking_parts(ranking: Ranking) -> list[str]:
     rows = [
-        {"#": str(ranking.rank(cell) or NOT_MEASURED), "System": cell["system"]}
+        {"#": str(ranking.rank(cell) or NOT_MEASURED), "System": label(cell)}
         | _primary(cell)
         | {heading(metric): shown(cell, metric) for metric in ranking.metrics}
         | ({} if ranking.setting else _counts(cell))
@@ -42,7 +45,7 @@ def _ranking_parts(ranking: Ranking) -> list[str]:
         for cell in ranking.cells
     ]
     lines = [ranking.title, ranking.caveat, table(rows, labels=2)]
-    lines += [*verdicts.sentences(ranking), *verdicts.method(ranking)]
+    lines += [*verdicts.sentences(ranking), *verdicts.method(ranking), *answered(ranking)]
     parts = ["\n".join(filter(None, lines))]
     if ranking.secondary:
         views = [

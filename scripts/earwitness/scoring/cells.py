@@ -14,7 +14,7 @@ from earwitness import languages
 from earwitness.errors import InputError, suggestion
 from earwitness.rows import STATES
 from earwitness.scoring.comparisons import Comparison, compare, decide
-from earwitness.scoring.metrics import RATES, latency, metric_name
+from earwitness.scoring.metrics import RATES, latency, list_price, metric_name
 from earwitness.scoring.panel import Panel, labels_of
 from earwitness.scoring.rules import Pooling
 from earwitness.scoring.tasks import CELL_KEYS
@@ -47,6 +47,9 @@ def rival_keys(scores: pa.Table) -> list[str]:
 
 def pool(scores: pa.Table, pooling: Pooling) -> Pooled:
     scores = scores.select([name for name in scores.column_names if name not in _TEXTS])
+    # Repeats measure stability. In a rate they would count some clips several times.
+    if "repeat" in scores.column_names:
+        scores = scores.filter(pc.field("repeat") == 0)
     _check_columns(scores, pooling)
     pooled = Pooled()
     for keys, rows in groups(scores, rival_keys(scores)):
@@ -102,6 +105,8 @@ def _cell(keys: dict[str, Any], system: str, rows: pa.Table, panel: Panel, prima
             described = described or resampling.described()
     if seconds := latency(rows):
         metrics["latency_s"] = seconds
+    if price := list_price(rows):
+        metrics["usd_per_hour"] = price
     states = Counter(rows["state"].to_pylist())
     return {
         **keys,
@@ -111,4 +116,17 @@ def _cell(keys: dict[str, Any], system: str, rows: pa.Table, panel: Panel, prima
         "primary": None if kind == "none" else metric_name(primary, kind),
         "metrics": metrics,
         "resampling": described,
+        **(_circumstances(rows) if "model" in rows.column_names else {}),
     }
+
+
+def _circumstances(rows: pa.Table) -> dict[str, Any]:
+    def distinct(name: str) -> list[Any]:
+        return sorted(rows[name].drop_null().unique().to_pylist())
+
+    timing = None
+    if dates := distinct("transcribed_at"):
+        timing = {"kinds": distinct("timing"), "concurrency": distinct("concurrency")[-1]}
+        timing |= {"first": dates[0], "last": dates[-1]}
+    models = sorted({name for names in distinct("model") for name in names.split(" + ")})
+    return {"models": models, "timing": timing}

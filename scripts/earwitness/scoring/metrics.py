@@ -77,6 +77,12 @@ RATES = {
     **{name: _error_rate(name, COUNTS[-2:]) for name in SECONDARY},
     "language_accuracy": _share("language_correct", "hits", better=1),
     "false_speech": _share("false_speech", "clips", better=-1),
+    "instability": Rate(
+        "repeat_edits",
+        ("repeat_length",),
+        {"edits": "repeat_edits", "length": "repeat_length"},
+        share=True,
+    ),
     # Receipts come from different days and machines, so a verdict would claim too much.
     "real_time_factor": Rate(
         "latency_s",
@@ -99,6 +105,18 @@ def metric_name(name: str, reference_kind: str | None) -> str:
         if name.startswith(error):
             return disagreement + name.removeprefix(error)
     return name
+
+
+def list_price(rows: pa.Table) -> Metric | None:
+    """Per hour of audio, whether or not this study was the one that paid."""
+    if "list_usd" not in rows.column_names:
+        return None
+    usd = column(rows, "list_usd")
+    if not np.nansum(usd):
+        return None
+    seconds = float(column(rows, "duration_s")[~np.isnan(usd)].sum())
+    total = float(np.nansum(usd))
+    return {"value": total / seconds * 3600, "interval": None, "usd": total, "audio_s": seconds}
 
 
 def latency(rows: pa.Table) -> Metric | None:

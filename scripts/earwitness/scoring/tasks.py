@@ -11,6 +11,7 @@ from earwitness.rows import Clip, Outcome
 from earwitness.scoring import counts
 from earwitness.scoring.batches import count_systems
 from earwitness.scoring.rules import Counting
+from earwitness.scoring.stability import variations
 from earwitness.text.standard import standard
 
 CELL_KEYS = (
@@ -42,6 +43,11 @@ _FACTS = pa.schema(
         "language_correct": pa.bool_(),
         "false_speech": pa.bool_(),
         "latency_s": pa.float64(),
+        "timing": pa.string(),
+        "concurrency": pa.int64(),
+        "list_usd": pa.float64(),
+        "repeat_edits": pa.int64(),
+        "repeat_length": pa.int64(),
         "model": pa.string(),
         "transcribed_at": pa.string(),
         "audio_sha256": pa.string(),
@@ -59,7 +65,10 @@ def score_tasks(
     by_id = {clip.id: clip for clip in clips}
     tasks = [(by_id[outcome.clip], outcome) for outcome in outcomes]
     detects = any(outcome.detected_language for outcome in outcomes)
-    facts = pa.Table.from_pylist([_facts(system, *task, detects) for task in tasks], _FACTS)
+    rows = [_facts(system, *task, detects) for task in tasks]
+    for index, variation in variations(tasks, counting):
+        rows[index] |= variation
+    facts = pa.Table.from_pylist(rows, _FACTS)
 
     by_language = defaultdict(list)
     for index, (clip, outcome) in enumerate(tasks):
@@ -80,7 +89,7 @@ def score_tasks(
 
 
 def _facts(system: str, clip: Clip, outcome: Outcome, detects: bool) -> dict[str, Any]:
-    facts = {"system": system, "condition": "clean", "delivery": "batch", "repeat": 0}
+    facts: dict[str, Any] = {"system": system, "condition": "clean", "delivery": "batch"}
     for source in (clip, outcome):
         facts |= {name: getattr(source, name) for name in _FACTS.names if hasattr(source, name)}
     facts["hypothesis"] = outcome.text

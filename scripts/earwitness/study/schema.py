@@ -87,6 +87,13 @@ class Budget(Settings, frozen=True):
     usd: Annotated[float, Field(ge=0)] | None = None
 
 
+class Repeats(Settings, frozen=True):
+    """Extra runs of a seeded subset, to see how stable each system's output is."""
+
+    times: Annotated[int, Field(ge=1, le=20)] = 3
+    clips: Annotated[int, Field(ge=1)] = 20
+
+
 class Study(Settings, frozen=True):
     id: Name
     corpora: Annotated[dict[Name, Section], Field(min_length=1)]
@@ -96,6 +103,13 @@ class Study(Settings, frozen=True):
     ] = ["explicit"]
     budget: Budget = Budget()
     evidence: StudyPath = Field(default_factory=lambda: Path("evidence").absolute())
+    concurrency: Annotated[int, Field(ge=1, le=256)] = 1
+    cut_at_pauses_s: Annotated[float, Field(ge=2)] | None = None
+    repeats: (
+        Annotated[Repeats, BeforeValidator(lambda v: v if isinstance(v, dict) else {"times": v})]
+        | None
+    ) = None
+    show_requests: bool = False
     normalizer: NormalizerName = "standard"
     merge_compounds: bool = False
     equivalents: list[Annotated[list[str], Field(min_length=2)]] = Field(default_factory=list)

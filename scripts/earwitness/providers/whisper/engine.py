@@ -15,7 +15,7 @@ from earwitness.audio.wav import read_pcm
 from earwitness.errors import suggestion
 from earwitness.evidence import Evidence
 from earwitness.providers.base import (
-    Engine,
+    LocalEngine,
     Model,
     Request,
     RequestFailed,
@@ -42,9 +42,8 @@ ComputeType = Literal[
 ]
 
 
-class Whisper(Engine, frozen=True):
+class Whisper(LocalEngine, frozen=True):
     libraries = ("faster-whisper", "ctranslate2")
-    hints = ("initial_prompt", "prefix", "hotwords")
 
     # A Hub name, or an absolute path once the study has loaded.
     model: str

@@ -1,0 +1,45 @@
+"""Cut a long recording at its pauses. All in integers, so every machine cuts at the same samples."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from earwitness import files
+from earwitness.audio.store import write_wav
+from earwitness.audio.wav import read_pcm, verified
+from earwitness.evidence import Evidence
+from earwitness.rows import SAMPLE_RATE, Part
+
+_FRAME = SAMPLE_RATE // 100
+# A pause between phrases lasts about this long. The closure of a consonant does not.
+_PAUSE_FRAMES = 30
+
+
+def parts(evidence: Evidence, whole: Part, longest_s: float | None) -> list[Part]:
+    if longest_s is None or whole.samples <= longest_s * SAMPLE_RATE:
+        return [whole]
+    path, made = verified(evidence, whole.audio_sha256), []
+    energy, rest = [], np.zeros(0, np.int64)
+    for block in read_pcm(path):
+        samples = np.append(rest, np.frombuffer(block, "<i2"))
+        samples, rest = np.split(samples, [len(samples) // _FRAME * _FRAME])
+        energy.append(np.square(samples).reshape(-1, _FRAME).sum(1))
+    loudness = np.convolve(np.concatenate(energy), np.ones(_PAUSE_FRAMES, np.int64), "same")
+    cuts = [_FRAME * frame for frame in _cuts(loudness, int(longest_s * 100))]
+    for span in pairwise([0, *cuts, whole.samples]):
+        with files.scratch_beside(path) as scratch:
+            audio_sha256, length = write_wav(scratch, read_pcm(path, span))
+            files.keep(scratch, evidence.audio(audio_sha256))
+        made.append(Part(audio_sha256, span[0], length))
+    return made
+
+
+def _cuts(loudness: NDArray[np.int64], longest: int) -> Iterator[int]:
+    """Each at the quietest place in the second half of what a part may hold, leaving no sliver."""
+    start = 0
+    while len(loudness) - start >= longest:
+        first, last = start + longest // 2, min(start + longest, len(loudness) - longest // 4)
+        start = first + int(loudness[first:last].argmin())
+        yield start

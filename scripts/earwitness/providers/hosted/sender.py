@@ -1,0 +1,238 @@
+"""Send requests so that none that may be billed is ever sent twice.
+
+Under a lock on the request: reserve its cost, write an intent, send, write the receipt, settle the
+cost. An intent without a receipt is a request whose outcome is unknown. It is looked up if the
+service has jobs, and otherwise left for the user to decide.
+"""
+
+import fcntl
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import count, islice
+from typing import TypeVar
+
+import httpx
+from pydantic import JsonValue
+
+from earwitness.evidence import now
+from earwitness.providers import receipts
+from earwitness.providers.base import UNREADABLE, Answer, Request, RequestFailed, SystemStopped
+from earwitness.providers.budget import Amount
+from earwitness.providers.hosted import origins
+from earwitness.providers.hosted.base import Hosted, JobService
+from earwitness.providers.hosted.calls import Link, NotAccepted, Refused, Rejected, Unknown
+from earwitness.providers.hosted.link import HttpLink, connect
+from earwitness.providers.hosted.retry import Pace
+from earwitness.providers.journal import Journal
+from earwitness.providers.receipts import Attempt, Intent, Job
+
+T = TypeVar("T")
+# How often a free service gets a request again after an error of its own.
+_FREE_TRIES = 3
+
+
+def send_all(journal: Journal, keys: Iterator[str]) -> Iterator[Attempt]:
+    engine = journal.engine
+    assert isinstance(engine, Hosted)
+    limit = journal.concurrency = engine.concurrency or journal.study.concurrency
+    with connect(engine, limit) as client, ThreadPoolExecutor(limit) as pool:
+        sender = _Sender(journal, engine, client)
+        flying: set[Future[Attempt]] = set()
+        stop: SystemStopped | None = None
+        try:
+            while True:
+                starting = islice(keys, 0 if stop else limit - len(flying))
+                if not (flying := flying | {pool.submit(sender.finish, key) for key in starting}):
+                    break
+                landed, flying = wait(flying, return_when=FIRST_COMPLETED)
+                for future in landed:
+                    if isinstance(error := future.exception(), SystemStopped):
+                        stop = stop or error
+                        sender.pace.halted.set()
+                    else:
+                        yield future.result()
+        finally:
+            # Whatever ends the run, requests in flight are awaited, and their receipts kept.
+            sender.pace.halted.set()
+    if stop:
+        raise stop
+
+
+class _Sender:
+    def __init__(self, journal: Journal, engine: Hosted, client: httpx.Client) -> None:
+        self.journal, self.evidence, self.engine, self.client = (
+            journal,
+            journal.evidence,
+            engine,
+            client,
+        )
+        self.pace, self.once = Pace(engine.requests_per_minute), engine.at_most_once
+
+    def finish(self, key: str) -> Attempt:
+        with self._locked(key):
+            # Another run may have got here first.
+            last = receipts.find(self.evidence, key)
+            lost = (
+                last.state == "interrupted"
+                and not last.receipt
+                and isinstance(self.engine, JobService)
+            )
+            if not (lost or last.may_send(self.engine)):
+                return last
+            request = self.journal.request(key)
+            link = HttpLink(self.engine, self.client, self.engine.deadline_s(request.duration_s))
+            # Even with the user's leave to send again, finding the job is cheaper.
+            if lost and (job := self._job_of(link, last)):
+                last = replace(last, receipt=self._await(link, request, last, job, None).receipt)
+            return self._send(link, request, last) if last.may_send(self.engine) else last
+
+    @contextmanager
+    def _locked(self, key: str) -> Iterator[None]:
+        path = self.evidence.path("locks", key, "")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+
+    def _send(self, link: Link, request: Request, last: Attempt) -> Attempt:
+        engine, handle, upload_s = self.engine, None, 0.0
+        for tries in count(1):
+            self.pace.wait_for_turn()
+            if isinstance(engine, JobService) and handle is None:
+                try:
+                    handle, upload_s = self.pace.repeating(
+                        lambda: _read(lambda: engine.upload(link, request))
+                    )
+                except Rejected as rejection:
+                    return self.journal.file(Answer(request, rejection.reply, error=str(rejection)))
+            self.journal.reserve(request, last)
+            last = Attempt(request.key, last.number + 1)
+            if self.once:
+                intent = Intent(study=self.journal.study.id, handle=handle, created=now())
+                self.evidence.put("intents", last.name, intent)
+            try:
+                return self._exchange(link, request, last, handle, upload_s)
+            except _Unsent as unsent:
+                error = unsent.error
+                last = self._file(
+                    Answer(request, getattr(error, "reply", None), error=str(error)), last
+                )
+                if isinstance(error, Refused):
+                    raise error from None
+                if isinstance(error, Rejected) or (
+                    isinstance(error, Unknown) and tries >= _FREE_TRIES
+                ):
+                    break
+                self.pace.back_off(error, tries)
+        return last
+
+    def _exchange(
+        self, link: Link, request: Request, attempt: Attempt, handle: str | None, upload_s: float
+    ) -> Attempt:
+        engine, started = self.engine, time.perf_counter()
+        try:
+            if isinstance(engine, JobService):
+                job = _read(lambda: engine.submit(link, request, handle or ""))
+            else:
+                reply = link.send(engine.call(request))
+                return self._judge(request, attempt, reply, time.perf_counter() - started)
+        except (NotAccepted, Rejected, Refused) as error:
+            raise _Unsent(error) from None
+        except Unknown as error:
+            if not self.once:
+                raise _Unsent(error) from None
+            # With no receipt, the next run looks for the job.
+            if isinstance(engine, JobService):
+                return attempt
+            return self._file(
+                Answer(request, error.reply, None, str(error), "interrupted"), attempt
+            )
+        self.evidence.put("jobs", attempt.name, Job(id=job))
+        return self._await(link, request, attempt, job, upload_s + time.perf_counter() - started)
+
+    def _job_of(self, link: Link, attempt: Attempt) -> str | None:
+        engine = self.engine
+        assert isinstance(engine, JobService)
+        if known := self.evidence.get("jobs", attempt.name, Job):
+            return known.id
+        intent = self.evidence.get("intents", attempt.name, Intent)
+        if not (intent and (handle := intent.handle)):
+            return None
+        try:
+            job = _read(lambda: engine.find(link, handle))
+        # A service of one's own may have no listing.
+        except RequestFailed:
+            return None
+        return self.evidence.settle("jobs", attempt.name, Job(id=job)).id if job else None
+
+    def _await(
+        self, link: Link, request: Request, attempt: Attempt, job: str, so_far_s: float | None
+    ) -> Attempt:
+        """Poll to the end. `so_far_s` is None for a job of an earlier run, which has no latency."""
+        engine = self.engine
+        assert isinstance(engine, JobService)
+        ends = time.monotonic() + engine.deadline_s(request.duration_s)
+        pause_s, spent_s = 0.05 if origins.is_loopback(engine.url) else engine.poll_s, 0.0
+        while True:
+            try:
+                reply, poll_s = self.pace.repeating(lambda: _read(lambda: engine.poll(link, job)))
+            except Rejected:
+                return attempt
+            spent_s += poll_s
+            if reply is not None:
+                return self._judge(request, attempt, reply, so_far_s and so_far_s + spent_s)
+            # The job is on record, so a later run takes it up.
+            if time.monotonic() > ends or self.pace.halted.wait(pause_s):
+                return attempt
+            spent_s += pause_s
+            # The pause blurs the latency, so it grows only with the wait.
+            pause_s = min(30, max(pause_s, spent_s / 20))
+
+    def _judge(
+        self, request: Request, attempt: Attempt, reply: JsonValue, latency_s: float | None
+    ) -> Attempt:
+        """File a reply that came with HTTP 200, which need not be a transcript."""
+        try:
+            heard = self.engine.parse(reply)
+        except RequestFailed as failure:
+            answer = Answer(
+                request, reply, None, str(failure), "failed" if self.once else "rejected"
+            )
+            return self._file(answer, attempt, None if self.engine.bills_failures else 0)
+        except UNREADABLE:
+            error = "the reply is not in the service's format"
+            return self._file(
+                Answer(request, reply, None, error, "interrupted" if self.once else "rejected"),
+                attempt,
+            )
+        price = self.engine.price(heard.model)
+        # Without a count of tokens, the worst case stands.
+        known = heard.tokens or not price.usd_per_million_tokens
+        usd = price.cost(request.duration_s, heard.tokens) if known else None
+        return self._file(Answer(request, reply, latency_s), attempt, usd)
+
+    def _file(self, answer: Answer, attempt: Attempt, usd: float | None = None) -> Attempt:
+        filed = self.journal.file(answer, attempt.number)
+        ledger, system = self.journal.ledger, self.journal.name
+        if self.once and answer.error and answer.status == "rejected":
+            ledger.settle(attempt.name, system, Amount())
+        elif self.once and usd is not None:
+            ledger.settle(attempt.name, system, Amount(1, answer.request.duration_s / 60, usd))
+        return filed
+
+
+class _Unsent(Exception):
+    """The billed request itself cost nothing, as opposed to a poll that failed after it."""
+
+    def __init__(self, error: Exception) -> None:
+        self.error = error
+
+
+def _read(action: Callable[[], T]) -> T:
+    try:
+        return action()
+    except UNREADABLE:
+        raise Unknown("the reply is not in the service's format") from None

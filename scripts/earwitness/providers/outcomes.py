@@ -1,0 +1,94 @@
+"""What became of each task, read from the receipts of its requests."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from earwitness import files
+from earwitness.evidence import Evidence
+from earwitness.providers import receipts
+from earwitness.providers.base import UNREADABLE, Engine, RequestFailed, Transcript
+from earwitness.providers.plan import Ask, Plan, Task
+from earwitness.providers.receipts import Attempt
+from earwitness.rows import SAMPLE_RATE, Outcome, State, Word
+
+# A clip in several parts is in the first of these states that any part is in.
+_WORST_FIRST: tuple[State, ...] = ("not_run", "interrupted", "failed", "completed")
+
+
+def outcome(plan: Plan, task: Task, evidence: Evidence) -> Outcome:
+    engine = plan.system
+    assert isinstance(engine, Engine)
+    attempts = [receipts.find(evidence, ask.key) for ask in task.asks]
+    read = [_read(engine, attempt) for attempt in attempts] or [("not_run", None, None)]
+    state, error, _ = min(read, key=lambda part: _WORST_FIRST.index(part[0]))
+    key = attempts[[part[0] for part in read].index(state)].key if attempts else None
+    result = Outcome(task.clip.id, task.mode, state, error, repeat=task.repeat, receipt_key=key)
+    if state == "not_run":
+        return replace(result, error=plan.stopped or error)
+    if state == "interrupted":
+        return result
+
+    filed = [attempt.receipt for attempt in attempts if attempt.receipt]
+    hashes = [files.hash_file(evidence.path("receipts", attempt.name)) for attempt in attempts]
+    result = replace(
+        result,
+        timing=filed[0].timing,
+        concurrency=max(receipt.concurrency * receipt.systems_at_once for receipt in filed),
+        receipt_sha256=hashes[0] if len(hashes) == 1 else files.hash_json(hashes),
+        transcribed_at=max(receipt.created for receipt in filed),
+    )
+    if state == "failed":
+        return result
+    parts = [(ask, part[2]) for ask, part in zip(task.asks, read, strict=True) if part[2]]
+    latencies = [receipt.latency_s for receipt in filed if receipt.latency_s is not None]
+    return replace(
+        result,
+        text=" ".join(filter(None, (transcript.text for _, transcript in parts))),
+        words=[word for part in parts for word in _words(*part)] or None,
+        # A language that was sent and then echoed is no detection.
+        detected_language=_longest_heard(parts) if task.mode == "auto" else None,
+        model=" + ".join(sorted({transcript.model or filed[0].model for _, transcript in parts})),
+        latency_s=sum(latencies) if len(latencies) == len(filed) else None,
+        list_usd=sum(
+            engine.price(heard.model, receipt.created[:10]).cost(ask.duration_s, heard.tokens)
+            for (ask, heard), receipt in zip(parts, filed, strict=True)
+        ),
+    )
+
+
+def _read(engine: Engine, attempt: Attempt) -> tuple[State, str | None, Transcript | None]:
+    receipt = attempt.receipt
+    if receipt is None:
+        return attempt.state, "no reply was stored" if attempt.number else None, None
+    # A reply that an older parser could not read is tried again, at no cost.
+    if receipt.status != "rejected" and receipt.reply is not None:
+        try:
+            return "completed", None, engine.parse(receipt.reply)
+        except RequestFailed as failure:
+            return "failed", str(failure), None
+        except UNREADABLE:
+            if receipt.status == "completed":
+                return "interrupted", "the stored reply cannot be read", None
+    return attempt.state, receipt.error, None
+
+
+def _words(ask: Ask, transcript: Transcript) -> list[Word]:
+    if not (shift := ask.part.start * 1000 // SAMPLE_RATE):
+        return transcript.words or []
+
+    def shifted(time: int | None) -> int | None:
+        return None if time is None else time + shift
+
+    return [
+        replace(w, start_ms=shifted(w.start_ms), end_ms=shifted(w.end_ms))
+        for w in transcript.words or ()
+    ]
+
+
+def _longest_heard(parts: Sequence[tuple[Ask, Transcript]]) -> str | None:
+    samples: Counter[str] = Counter()
+    for ask, transcript in parts:
+        if transcript.detected_language:
+            samples[transcript.detected_language] += ask.part.samples
+    return samples.most_common(1)[0][0] if samples else None

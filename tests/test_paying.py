@@ -1,0 +1,269 @@
+import os
+import subprocess
+import sys
+import threading
+from collections import Counter
+
+import pytest
+
+import faults
+from earwitness.errors import InputError
+from earwitness.providers import prices, system_of
+from earwitness.providers.base import SystemStopped
+from earwitness.providers.budget import Amount, Ledger
+from earwitness.providers.hosted import link
+from earwitness.study.schema import Budget
+from fake_service import KEY
+from helpers import hosted, states, tone
+
+
+@pytest.fixture
+def use(workspace, service):
+    def use(name, clips=3, **settings):
+        names = [
+            tone(workspace.folder / f"t{p}.wav", p).name for p in range(200, 200 + 100 * clips, 100)
+        ]
+        workspace.manifest.write_text(
+            "\n".join(["audio,text", *(f"{n},tone of {n[1:-4]} hertz" for n in names)])
+        )
+        workspace.study["systems"] = {"ours": hosted(service, name, **settings)}
+        workspace.study.setdefault("budget", {"usd": 1})
+
+    return use
+
+
+def earwitness(*arguments):
+    done = subprocess.run(
+        [sys.executable, "-m", "earwitness", *arguments], capture_output=True, text=True
+    )
+    return done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("provider", ["deepgram", "assemblyai"])
+def test_nothing_is_billed_twice_wherever_the_run_dies(workspace, service, provider, seed):
+    assert len(faults.trial(workspace, service, provider, seed)) >= 4
+
+
+def test_the_cap_holds_between_writers_that_share_no_memory(evidence):
+    granted = Counter()
+
+    def spend(writer):
+        ledger = Ledger(evidence, "study", Budget(usd=1))
+        for number in range(60):
+            try:
+                ledger.reserve(f"{writer}.{number}", "ours", Amount(1, 0, 0.01))
+                granted[writer] += 1
+            except SystemStopped:
+                return
+
+    threads = [threading.Thread(target=spend, args=(writer,)) for writer in range(4)]
+    [thread.start() for thread in threads]
+    [thread.join() for thread in threads]
+    assert granted.total() == 100
+
+
+def test_a_request_priced_by_the_token_reserves_its_worst_case(use, workspace, service):
+    use("gemini", usd_per_million_tokens=[10, 100])
+    workspace.study["budget"] = {"usd": 0.1}
+    result = workspace.transcribe()
+    assert states(result) == ["not_run"] * 3 and "could pass the budget" in result[1]["warnings"][0]
+    assert service.seen == []
+    workspace.study["budget"] = {"usd": 0.7}
+    assert states(workspace.transcribe()) == ["completed"] * 3
+    assert workspace.spent().usd == pytest.approx(3 * (100 * 10 + 10 * 100) / 1e6)
+
+
+def test_list_prices_have_minimums_and_dates():
+    assert system_of({"provider": "groq"}).price().cost(1) == pytest.approx(0.00185 / 6)
+    assert (
+        system_of({"provider": "groq", "usd_per_minute": 6, "minimum_billed_s": 0}).price().cost(1)
+        == 0.1
+    )
+    before, after = (
+        prices.listed("gemini", "gemini-3.8-flash", day) for day in ("2026-12-31", "2027-01-01")
+    )
+    assert after.cost(1, (100, 10)) == 2 * before.cost(1, (100, 10))
+    both = system_of(
+        {
+            "provider": "assemblyai",
+            "options": {"speech_models": ["universal-3-5-pro", "universal-2"]},
+        }
+    )
+    assert (both.price().usd_per_minute, both.price("universal-2").usd_per_minute) == (
+        0.0035,
+        0.0025,
+    )
+
+
+def test_reconciling_allows_one_more_attempt_and_keeps_the_receipts(use, workspace, service):
+    use("deepgram")
+    service.faults = [None, "crashed", "failed"]
+    assert "earwitness reconcile" in workspace.snakemake()
+    report = workspace.report()
+    assert (report["complete"], report["spent"]["usd"]) == (False, pytest.approx(0.03))
+    assert workspace.build() == set()
+
+    listing = earwitness("reconcile", "study.yaml")
+    assert (
+        "calls/t300 (explicit)  interrupted" in listing
+        and "HTTP 500" in listing
+        and "failed" in listing
+    )
+    assert "may make 1 request again" in earwitness(
+        "reconcile", "study.yaml", "--allow", "interrupted"
+    )
+    workspace.build()
+    (cell,) = workspace.report()["cells"]
+    assert (cell["completed"], cell["failed"], service.billed.total()) == (2, 1, 4)
+    assert cell["metrics"]["usd_per_hour"]["value"] == pytest.approx(72)
+    assert len(list(workspace.folder.glob("evidence/receipts/*/*"))) == 4
+    page = (workspace.results / "report.html").read_text()
+    assert (
+        "has spent $0.0400" in page
+        and "general-nova-3 7; timed as one HTTP call, on loopback" in page
+    )
+
+
+def test_a_stopped_system_stops_alone_and_no_key_is_left_anywhere(use, workspace, service):
+    use("deepgram")
+    workspace.study["systems"]["keyless"] = hosted(service, "groq", credential_env="UNSET_KEY")
+    workspace.environment["TEST_KEY"] = KEY
+    service.faults = [None, "echo"]
+    output = workspace.snakemake("plan", "--config", "show_requests=true")
+    assert (
+        "POST" in output
+        and "?mip_opt_out=true" in output
+        and "$0.0600" in output
+        and not service.seen
+    )
+    output += workspace.snakemake("--printshellcmds", "--verbose", "--skip-script-cleanup")
+    assert [(c["completed"], c["failed"], c["not_run"]) for c in workspace.report()["cells"]] == [
+        (2, 1, 0),
+        (0, 0, 3),
+    ]
+    output += earwitness("reconcile", "study.yaml")
+    assert "bad request with" in output and KEY not in output
+    assert not [
+        p for p in workspace.folder.rglob("*") if p.is_file() and KEY.encode() in p.read_bytes()
+    ]
+
+    workspace.environment["UNSET_KEY"] = "another-key"
+    assert "transcribe_clips calls ours" not in workspace.build()
+    assert workspace.report()["complete"] and service.billed.total() == 5
+
+
+def test_a_job_that_outlasts_the_run_is_polled_by_the_next_and_has_no_latency(
+    use, workspace, service
+):
+    use("transcript-api", clips=1, usd_per_minute=0, timeout_s=0.5)
+    service.polls_needed = 10**6
+    result = workspace.transcribe()
+    assert states(result) == ["interrupted"] and result[1]["retry"]
+    service.polls_needed, service.lists_jobs = 1, False
+    (outcome,), _ = workspace.transcribe()
+    assert (outcome.state, outcome.latency_s, service.billed.total()) == ("completed", None, 1)
+
+
+def test_without_a_listing_even_a_free_job_is_not_submitted_twice(use, workspace, service):
+    use("transcript-api", clips=1, usd_per_minute=0)
+    service.faults, service.lists_jobs = ["dropped"], False
+    assert states(workspace.transcribe()) == states(workspace.transcribe()) == ["interrupted"]
+    assert service.billed.total() == 1
+
+
+def test_a_free_endpoint_retries_by_itself(use, workspace, service):
+    use("openai-compatible", usd_per_minute=None, version=None)
+    del workspace.study["budget"]
+    service.faults = ["dropped", "crashed"]
+    result = workspace.transcribe()
+    assert (
+        states(result) == ["completed"] * 3 and "cannot tell one build" in result[1]["warnings"][0]
+    )
+    assert not (workspace.folder / "evidence/intents").exists()
+
+
+@pytest.mark.parametrize(("fault", "sent", "state"), [("rejected", 5, "not_run"), ("crashed", 5, "interrupted"), ("redirect", 1, "not_run"), ("busy", 6, "not_run")])  # fmt: skip
+def test_a_service_that_never_works_gets_only_a_few_requests(
+    use, workspace, service, fault, sent, state
+):
+    use("deepgram", clips=9)
+    service.choose_fault = lambda seen: fault
+    assert states(workspace.transcribe()) == [state] * 5 + ["not_run"] * 4
+    assert [seen.path for seen in service.seen] == ["/v1/listen"] * sent
+    service.choose_fault = lambda seen: None
+    assert states(workspace.transcribe())[5:] == ["completed"] * 4
+
+
+def test_a_language_that_a_service_lacks_is_not_an_error_rate(use, workspace, service):
+    use("deepgram")
+    workspace.manifest.write_text("audio,language\nt200.wav,en\nt300.wav,fo\nt400.wav,en")
+    service.choose_fault = lambda seen: "rejected" if ("language", "fo") in seen.query else None
+    assert states(workspace.transcribe()) == ["completed", "not_run", "completed"]
+
+
+@pytest.mark.parametrize("fault", ["slow", "huge"])
+def test_replies_have_a_deadline_and_a_size_limit(use, workspace, service, monkeypatch, fault):
+    monkeypatch.setattr(link, "MAX_REPLY_BYTES", 2**19)
+    use("deepgram", clips=1, timeout_s=1)
+    service.faults = [fault]
+    (outcome,), _ = workspace.transcribe()
+    assert outcome.state == "interrupted"
+    assert ("Timeout" if fault == "slow" else "larger than") in outcome.error
+
+
+def test_changed_audio_is_not_sent(use, workspace, service):
+    use("deepgram", clips=1)
+    service.faults = ["quota"]
+    workspace.transcribe()
+    tone(next(workspace.folder.glob("evidence/audio/*/*.wav")), 900)
+    with pytest.raises(InputError, match="was changed"):
+        workspace.transcribe()
+    assert len(service.seen) == 1
+
+
+@pytest.mark.parametrize("name", ["assemblyai", "elevenlabs", "amazon"])
+def test_remote_copies_are_deleted_once_even_after_the_fact(use, workspace, service, name, request):
+    service.moto = request.getfixturevalue("moto") if name == "amazon" else None
+    use(name, clips=2)
+    workspace.transcribe()
+    use(name, clips=2, delete_remote=True)
+    for _ in range(2):
+        assert workspace.transcribe()[1]["warnings"] == []
+    assert sum(seen.method == "DELETE" for seen in service.seen) == 2 == service.billed.total()
+
+
+def test_concurrency_and_pace_hold_and_are_recorded(use, workspace, service):
+    use("deepgram", clips=8)
+    workspace.study["concurrency"], service.delay_s = 4, 0.5
+    outcomes, _ = workspace.transcribe()
+    assert max(sum(a <= start < b for a, b in service.times) for start, _ in service.times) == 4
+    assert {outcome.concurrency for outcome in outcomes} == {4}
+
+    use("deepgram", version="2", requests_per_minute=120)
+    service.times.clear()
+    workspace.transcribe()
+    assert max(service.times)[0] - min(service.times)[0] > 0.7
+
+
+def test_a_provider_from_another_package(use, workspace, service):
+    site = workspace.folder / "site"
+    (site / "acme-1.dist-info").mkdir(parents=True)
+    (site / "acme-1.dist-info/METADATA").write_text("Name: acme\nVersion: 1\n")
+    (site / "acme-1.dist-info/entry_points.txt").write_text(
+        "[earwitness.providers]\nacme = acme:Acme\n"
+    )
+    (site / "acme.py").write_text("""
+from earwitness import Call, Hosted, Transcript
+
+class Acme(Hosted, frozen=True):
+    def call(self, request):
+        return Call("POST", "/listen", {"language": request.language}, content=request.audio)
+
+    def parse(self, reply):
+        return Transcript(reply["results"]["channels"][0]["alternatives"][0]["transcript"])
+""")
+    use("deepgram", provider="acme")
+    workspace.environment |= {"PYTHONPATH": str(site), "TEST_KEY": os.environ["TEST_KEY"]}
+    workspace.snakemake()
+    assert (workspace.errors(), workspace.report()["spent"]["requests"]) == ({"ours": 0}, 3)
