@@ -58,7 +58,7 @@ class Workspace:
         self.results = folder / "results/tones"
         self.manifest = folder / "manifest.csv"
         self.snakefile = CHECKOUT / "Snakefile"
-        self.environment = dict(os.environ)
+        self.environment = {}
         rows = [
             f"{tone(folder / f't{p}.wav', p).name},tone of {p} hertz\n" for p in (200, 300, 400)
         ]
@@ -99,7 +99,7 @@ class Workspace:
         return subprocess.Popen(
             [*command, "--snakefile", self.snakefile, *arguments],
             cwd=self.folder,
-            env=self.environment,
+            env=os.environ | self.environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,

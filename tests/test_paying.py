@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 import threading
@@ -128,7 +127,6 @@ def test_reconciling_allows_one_more_attempt_and_keeps_the_receipts(use, workspa
 def test_a_stopped_system_stops_alone_and_no_key_is_left_anywhere(use, workspace, service):
     use("deepgram")
     workspace.study["systems"]["keyless"] = hosted(service, "groq", credential_env="UNSET_KEY")
-    workspace.environment["TEST_KEY"] = KEY
     service.faults = [None, "echo"]
     output = workspace.snakemake("plan", "--config", "show_requests=true")
     assert (
@@ -264,6 +262,6 @@ class Acme(Hosted, frozen=True):
         return Transcript(reply["results"]["channels"][0]["alternatives"][0]["transcript"])
 """)
     use("deepgram", provider="acme")
-    workspace.environment |= {"PYTHONPATH": str(site), "TEST_KEY": os.environ["TEST_KEY"]}
+    workspace.environment |= {"PYTHONPATH": str(site)}
     workspace.snakemake()
     assert (workspace.errors(), workspace.report()["spent"]["requests"]) == ({"ours": 0}, 3)

@@ -62,6 +62,9 @@ Options = Annotated[dict[str, JsonValue], BeforeValidator(typed)]
 Section = dict[str, Any]
 
 
+_NOTHING = ("", "~", "null")
+
+
 class Settings(
     BaseModel, frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True
 ):
@@ -73,11 +76,11 @@ class Settings(
         if not isinstance(values, dict):
             return values
         # Pydantic's error for an unknown key does not say which keys are valid, so the value
-        # carries the hint there. A key with nothing after it counts as absent.
+        # carries the hint there. A key with nothing or null after it counts as absent.
         return {
             key: value if key in cls.model_fields else suggestion(key, cls.model_fields)
             for key, value in values.items()
-            if not (key in cls.model_fields and isinstance(value, Unquoted) and value == "")
+            if not (key in cls.model_fields and isinstance(value, Unquoted) and value in _NOTHING)
         }
 
 
