@@ -215,11 +215,13 @@ class _Sender:
         return self._file(Answer(request, reply, latency_s), attempt, usd)
 
     def _file(self, answer: Answer, attempt: Attempt, usd: float | None = None) -> Attempt:
-        filed = self.journal.file(answer, attempt.number)
         ledger, system = self.journal.ledger, self.journal.name
-        if self.once and answer.error and answer.status == "rejected":
+        # Before the receipt, after which nothing would look at this attempt's reservation again.
+        rejected = answer.error and answer.status == "rejected"
+        if self.once and rejected:
             ledger.settle(attempt.name, system, Amount())
-        elif self.once and usd is not None:
+        filed = self.journal.file(answer, attempt.number)
+        if self.once and not rejected and usd is not None:
             ledger.settle(attempt.name, system, Amount(1, answer.request.duration_s / 60, usd))
         return filed
 
