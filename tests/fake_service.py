@@ -56,6 +56,7 @@ class Service(ThreadingHTTPServer):
         self.uploads, self.jobs, self.deleted = {}, {}, []
         self.delay_s, self.lists_jobs, self.polls_needed = 0, True, 2
         self.choose_fault = lambda seen: self.faults.pop(0) if self.faults else None
+        self.broken_jobs = set()
         self.mutex = threading.Lock()
 
     def __enter__(self):
@@ -137,7 +138,8 @@ class Handler(BaseHTTPRequestHandler):
             )
         if fault == "echo":
             echoed = f"bad request with {self.seen.auth} {KEY}"
-            return self.reply({"__type": "BadRequestException", "message": echoed}, 400)
+            body = json.dumps({"__type": "BadRequestException", "message": echoed})
+            return self.reply(body.replace("-", "\\u002d", 2).encode(), 400)
         if fault == "redirect":
             return self.reply({}, 307, {"Location": f"{self.server.url}/elsewhere"})
         started = time.monotonic()
@@ -239,6 +241,8 @@ class Handler(BaseHTTPRequestHandler):
                     ]
                 }
             )
+        if name in server.broken_jobs:
+            return self.reply({"error": "internal"}, 500)
         if name not in server.jobs:
             return self.reply({"error": "not found"}, 404)
         server.jobs[name][0] += 1

@@ -109,7 +109,10 @@ def trial(workspace, service, provider, seed):
         assert len(done) == service.billed.total(), "every job that was paid for is found"
 
     # With the user's leave and more budget, exactly the interrupted ones are sent again.
-    held, before = list(doubtful(study, workspace.corpora["calls"])), service.billed.total()
+    held, before = (
+        [e for e in doubtful(study, workspace.corpora["calls"]) if e.state == "interrupted"],
+        service.billed.total(),
+    )
     for entry in held:
         receipts.mark(Evidence(study.evidence), entry.attempt, "allowed")
     workspace.study["budget"] = {"usd": 1}

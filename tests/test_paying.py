@@ -8,9 +8,10 @@ import pytest
 import faults
 from earwitness.errors import InputError
 from earwitness.providers import prices, system_of
-from earwitness.providers.base import SystemStopped
+from earwitness.providers.base import SystemStopped, Transcript
 from earwitness.providers.budget import Amount, Ledger
 from earwitness.providers.hosted import link
+from earwitness.providers.vendors.deepgram import Deepgram
 from earwitness.study.schema import Budget
 from fake_service import KEY
 from helpers import hosted, states, tone
@@ -265,3 +266,60 @@ class Acme(Hosted, frozen=True):
     workspace.environment |= {"PYTHONPATH": str(site)}
     workspace.snakemake()
     assert (workspace.errors(), workspace.report()["spent"]["requests"]) == ({"ours": 0}, 3)
+
+
+def test_one_failure_inside_every_200_is_a_fault_of_the_set_up(use, workspace, service):
+    use("transcript-api")
+    service.choose_fault = lambda seen: "failed"
+    for _ in range(2):
+        result = workspace.transcribe()
+        assert states(result) == ["not_run"] * 3 and "the same failure" in result[1]["warnings"][0]
+    assert service.billed.total() == 3
+
+
+def test_a_system_that_breaks_midway_is_stopped_until_its_owner_blames_the_clips(
+    use, workspace, service
+):
+    use("deepgram", clips=7)
+    service.faults = [None, None, *["rejected"] * 5]
+    workspace.snakemake("transcribe")
+    service.faults = ["rejected"] * 5
+    assert states(workspace.transcribe()) == ["completed"] * 2 + ["not_run"] * 5
+    assert "5 rejections as failures" in earwitness("reconcile", "study.yaml", "--confirm-rejected")
+    assert states(workspace.transcribe()) == ["completed"] * 2 + ["failed"] * 5
+
+
+def test_one_bad_job_holds_up_no_other_and_is_given_up_only_by_name(use, workspace, service):
+    use("transcript-api", clips=1, timeout_s=0.2)
+    service.polls_needed = 10**6
+    workspace.snakemake("transcribe")
+    service.polls_needed, service.broken_jobs = 1, set(service.jobs)
+    use("transcript-api")
+    assert "may make 0 requests" in earwitness("reconcile", "study.yaml", "--allow", "interrupted")
+    assert states(workspace.transcribe()) == ["interrupted", "completed", "completed"]
+
+    by_name = "reconcile", "study.yaml", "--allow", "interrupted", "--clip", "t200"
+    workspace.study["budget"] = {"usd": 0.03}
+    workspace.save()
+    assert "Nothing was allowed" in earwitness(*by_name)
+    workspace.study["budget"] = {"usd": 0.04}
+    workspace.save()
+    earwitness(*by_name)
+    assert states(workspace.transcribe()) == ["completed"] * 3
+
+
+def test_reservations_in_flight_only_slow_a_system_down(use, workspace, service):
+    use("openai-chat", clips=12, usd_per_million_tokens=[3, 15], concurrency=8)
+    workspace.study["budget"], service.delay_s = {"usd": 0.1}, 0.05
+    assert states(workspace.transcribe()) == ["completed"] * 12
+
+
+def test_an_error_body_is_never_parsed_but_a_better_parser_needs_no_request(
+    use, workspace, service, monkeypatch
+):
+    use("deepgram", clips=2)
+    service.faults = ["crashed", "foreign"]
+    assert states(workspace.transcribe()) == ["interrupted"] * 2
+    monkeypatch.setattr(Deepgram, "parse", lambda self, reply: Transcript(reply.get("text", "")))
+    assert states(workspace.transcribe()) == ["interrupted", "completed"]
+    assert service.billed.total() == 2

@@ -12,6 +12,16 @@ Mode = Literal["explicit", "auto"]
 State = Literal["completed", "failed", "interrupted", "not_run"]
 STATES: tuple[State, ...] = typing.get_args(State)
 
+# What a latency measures, and where.
+Timing = Literal[
+    "inference",
+    "program_run",
+    "program_report",
+    "call_loopback",
+    "call_remote",
+    "job_loopback",
+    "job_remote",
+]
 NormalizerName = Literal["standard", "whisper-english", "verbatim"]
 # A reference as consecutive slots, each with the forms that it accepts, the written one first.
 Choices = list[list[str]]
@@ -88,7 +98,7 @@ class Outcome:
     model: str | None = None
     repeat: int = 0
     latency_s: float | None = None
-    timing: str | None = None
+    timing: Timing | None = None
     concurrency: int | None = None
     list_usd: float | None = None
     receipt_key: str | None = None

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from earwitness.errors import InputError, counted, suggestion
+from earwitness.errors import InputError, counted, some
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,6 +21,11 @@ def configure(parser: ArgumentParser) -> None:
         help="let the next run try these once more",
     )
     parser.add_argument(
+        "--confirm-rejected",
+        action="store_true",
+        help="score rejected requests as failures, when the set-up is right and the clips are at fault",
+    )
+    parser.add_argument(
         "--system", action="append", default=[], metavar="NAME", help="only this system"
     )
     parser.add_argument("--clip", action="append", default=[], metavar="ID", help="only this clip")
@@ -35,7 +40,9 @@ def _reconcile(options: Namespace) -> str:
     from earwitness.evidence import Evidence
     from earwitness.graph.study import open_study
     from earwitness.providers import receipts
+    from earwitness.providers.budget import Ledger, excesses, total
     from earwitness.providers.doubtful import doubtful
+    from earwitness.report.ranking import dollars
     from earwitness.report.terminal import printable, table
     from earwitness.rows import Clip
 
@@ -46,14 +53,13 @@ def _reconcile(options: Namespace) -> str:
             f"The study's clips are not here. First: earwitness run {options.study} corpus"
         )
     clips = [clip for path in paths for clip in tables.read_rows(path, Clip)]
-    for given, known in (
-        (options.system, study.systems),
-        (options.clip, {clip.id for clip in clips}),
+    ids = {clip.id for clip in clips}
+    for noun, given, known in (
+        ("system", options.system, study.systems),
+        ("clip", options.clip, ids),
     ):
         for name in set(given).difference(known):
-            raise InputError(
-                f"The study has no `{name}`. {suggestion(name, list(known)[:1000])[:300]}"
-            )
+            raise InputError(f"The study has no {noun} `{name}`. It has {some(sorted(known))}.")
 
     found = [
         entry
@@ -62,31 +68,43 @@ def _reconcile(options: Namespace) -> str:
         and (not options.clip or entry.clip.id in options.clip)
     ]
     if not found:
-        return "No request is interrupted or failed."
-    chosen = [entry for entry in found if entry.attempt.state in options.allow]
+        return "No request is interrupted, failed or rejected."
+    # A job that is still running is paid for already, so only naming its clip gives it up.
+    chosen = [e for e in found if e.state in options.allow and (options.clip or not e.has_job)]
+    confirmed = [entry for entry in found if entry.state == "rejected" and options.confirm_rejected]
+    evidence, cost = Evidence(study.evidence), total(entry.amount for entry in chosen)
+    spent = total(
+        charge.amount for charge in Ledger(evidence, study.id, study.budget).charges().values()
+    )
+    if over := excesses(study.budget, spent, cost):
+        raise InputError(f"Nothing was allowed. {' '.join(over)} Raise the budget, or use --clip.")
     for entry in chosen:
-        receipts.mark(Evidence(study.evidence), entry.attempt, "allowed")
+        receipts.mark(evidence, entry.attempt, "allowed")
+    for entry in confirmed:
+        receipts.mark(evidence, entry.attempt, "confirmed")
+
+    allowed = {entry.attempt.name for entry in chosen}
     rows = [
         {
             "System": entry.system,
-            "Clip": f"{entry.clip.corpus}/{entry.clip.id} ({entry.mode})",
-            "State": entry.attempt.state,
+            "Clip": f"{entry.clip.corpus}/{entry.clip.id} ({entry.task})",
+            "State": entry.state,
             "Sent": entry.sent,
             "Why": entry.why,
-            "Again": "allowed"
-            if entry.attempt.allowed or entry.attempt.state in options.allow
-            else "no",
+            "Allowed again": "yes"
+            if entry.attempt.allowed or entry.attempt.name in allowed
+            else "",
         }
         for entry in found
     ]
-    if options.allow:
-        cost = sum(entry.usd for entry in chosen)
-        advice = (
-            f"The next run may make {counted(len(chosen), 'request')} again, for about ${cost:.4f}."
-        )
-    else:
-        advice = (
-            "An interrupted request may have been billed, and counts as spent. To send these again: "
-            f"earwitness reconcile {options.study} --allow interrupted (or failed)"
-        )
-    return printable(f"{table(rows, labels=6)}\n\n{advice}")
+    advice = [
+        f"The next run may make {counted(cost.requests, 'request')} again, for about {dollars(cost.usd)}."
+        if options.allow
+        else "An interrupted request may have been billed, and counts as spent. A rejected one cost "
+        "nothing, and the next run sends it again. To send the others again, add "
+        "`--allow interrupted` or `--allow failed`."
+    ]
+    advice += [f"The next run scores {counted(len(confirmed), 'rejection')} as failures."] * bool(
+        confirmed
+    )
+    return printable("\n\n".join([table(rows, labels=6), *advice]))

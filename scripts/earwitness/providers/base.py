@@ -17,7 +17,7 @@ from pydantic import Field, JsonValue
 from earwitness import languages
 from earwitness.evidence import Evidence
 from earwitness.providers.prices import FREE, Price
-from earwitness.rows import Clip, Mode, Word
+from earwitness.rows import Clip, Mode, Timing, Word
 from earwitness.study.schema import ExistingPath, LanguageTags, OneOrMore, Options, Settings
 from earwitness.watch import Watch
 
@@ -36,13 +36,17 @@ UNREADABLE = (KeyError, IndexError, TypeError, ValueError, AttributeError, Overf
 class RequestFailed(Exception):
     """The system could not transcribe one clip. The message must hold no transcript."""
 
-    def __init__(self, message: str, reply: JsonValue = None) -> None:
+    def __init__(self, message: str, output: JsonValue = None) -> None:
         super().__init__(message)
-        self.reply = reply
+        self.output = output
 
 
 class SystemStopped(Exception):
     """The system cannot work at all just now. Its tasks are not run, which is not failing them."""
+
+
+class Congested(SystemStopped):
+    """It cannot go on with this many requests in flight, but might with fewer."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +76,12 @@ class Answer:
     error: str | None = None
     # Of an error.
     status: Status = "rejected"
+    # What came in place of a reply, such as an HTTP error's body. It is never parsed.
+    error_output: JsonValue = None
+
+    @classmethod
+    def of(cls, request: Request, error: Exception, status: Status = "rejected") -> "Answer":
+        return cls(request, None, None, str(error), status, getattr(error, "output", None))
 
 
 @dataclass(frozen=True)
@@ -121,7 +131,7 @@ class Engine(System, frozen=True):
 
     @property
     @abstractmethod
-    def timing(self) -> str:
+    def timing(self) -> Timing:
         """What its latency measures."""
 
     @property
@@ -154,7 +164,9 @@ class Engine(System, frozen=True):
 
     def hints(self) -> list[str]:
         """The options that tell the system what to expect, which the results must own up to."""
-        return sorted(name for name in names_in(self.options) if _HINT.search(name))
+        return sorted(
+            name for name, value in entries_in(self.options) if value and _HINT.search(name)
+        )
 
     def doubts(self, transcripts: Sequence[str]) -> Iterator[str]:
         """Warnings for the report."""
@@ -169,8 +181,8 @@ class LocalEngine(Engine, frozen=True):
         """Get ready, and return a function from a request to the raw reply."""
 
     @property
-    def timing(self) -> str:
-        return "local inference"
+    def timing(self) -> Timing:
+        return "inference"
 
     def answer(self, model: Model, requests: Iterator[Request], threads: int) -> Iterator[Answer]:
         """Answer each request. Taking one from the iterator counts it against the budget."""
@@ -180,7 +192,7 @@ class LocalEngine(Engine, frozen=True):
             try:
                 reply = ask(request)
             except RequestFailed as failure:
-                yield Answer(request, failure.reply, error=str(failure))
+                yield Answer.of(request, failure)
             else:
                 yield Answer(request, reply, time.perf_counter() - started)
 
@@ -191,18 +203,13 @@ _HINT = re.compile(
 )
 
 
-def names_in(options: JsonValue) -> Iterator[str]:
-    """The keys, at any depth, that are set to something."""
+def entries_in(options: JsonValue) -> Iterator[tuple[str, JsonValue]]:
+    """The keys and their values, at any depth."""
     if isinstance(options, dict):
-        yield from (name for name, value in options.items() if value not in (None, "", []))
-    for value in (
-        options.values()
-        if isinstance(options, dict)
-        else options
-        if isinstance(options, list)
-        else ()
-    ):
-        yield from names_in(value)
+        yield from options.items()
+        options = list(options.values())
+    for value in options if isinstance(options, list) else ():
+        yield from entries_in(value)
 
 
 def milliseconds(seconds: float | str | None) -> int | None:

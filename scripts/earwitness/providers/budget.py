@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass
 
 from earwitness.errors import InputError
 from earwitness.evidence import Evidence, Record, now
-from earwitness.providers.base import SystemStopped
+from earwitness.providers.base import Congested
 from earwitness.study.schema import Budget
 
 # Sums of prices are not exact in binary.
@@ -79,7 +79,7 @@ class Ledger:
                     return
                 before = self._spent + -earlier.amount if earlier else self._spent
                 if is_new and (over := excesses(self.budget, before, charge.amount)):
-                    raise SystemStopped(f"the next request could pass the budget ({over[0][:-1]})")
+                    raise Congested(f"the next request could pass the budget ({over[0][:-1]})")
                 if self._evidence.put(self._kind, self._next_name(), charge):
                     self._take(charge)
                     return

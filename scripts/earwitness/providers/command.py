@@ -34,7 +34,7 @@ from earwitness.providers.base import (
     milliseconds,
 )
 from earwitness.providers.process import Run, run_program
-from earwitness.rows import Word
+from earwitness.rows import Timing, Word
 from earwitness.study.schema import folder_of
 from earwitness.watch import Watch
 
@@ -104,12 +104,8 @@ class Command(LocalEngine, frozen=True):
         )
 
     @property
-    def timing(self) -> str:
-        return (
-            "local inference, as the program reports"
-            if self._uses("list")
-            else "a local program's whole run"
-        )
+    def timing(self) -> Timing:
+        return "program_report" if self._uses("list") else "program_run"
 
     def dialect(self, language: str) -> str | None:
         return super().dialect(language) if self._uses("language") or self._uses("list") else None
@@ -142,7 +138,7 @@ class Command(LocalEngine, frozen=True):
             # A crash is blamed on the next clip, and the rest get another run.
             for key in list(waiting)[: 1 if run.error else None]:
                 error = run.error or "the program printed no line for this clip"
-                yield Answer(waiting.pop(key), {"stderr": run.stderr}, error=error)
+                yield Answer.of(waiting.pop(key), RequestFailed(error, {"stderr": run.stderr}))
             if waiting and barren_runs == FAILURES_THAT_STOP:
                 raise SystemStopped(f"the program keeps ending with no answer ({run.error})")
 

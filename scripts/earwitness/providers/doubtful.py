@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from earwitness.evidence import Evidence
 from earwitness.providers import system_of
 from earwitness.providers.base import Engine
+from earwitness.providers.budget import Amount
 from earwitness.providers.plan import plan_system
 from earwitness.providers.receipts import Attempt, Intent, Job
-from earwitness.rows import Clip, Mode
+from earwitness.rows import Clip
 from earwitness.study.schema import Study
 from earwitness.watch import Watch
 
@@ -17,37 +18,52 @@ from earwitness.watch import Watch
 class Doubtful:
     system: str
     clip: Clip
-    mode: Mode
+    # The mode, and the part or repeat if there are several.
+    task: str
     attempt: Attempt
     # When, so that it can be looked up in the vendor's console.
     sent: str
     why: str
-    usd: float
+    has_job: bool
+    # Of another attempt.
+    amount: Amount
+
+    @property
+    def state(self) -> str:
+        return "rejected" if self.attempt.state == "not_run" else self.attempt.state
 
 
 def doubtful(study: Study, clips: Sequence[Clip]) -> Iterator[Doubtful]:
     evidence = Evidence(study.evidence)
     for name, section in study.systems.items():
-        engine = system_of(section)
-        if not (isinstance(engine, Engine) and engine.at_most_once):
+        if not isinstance(engine := system_of(section), Engine):
             continue
         plan = plan_system(engine, clips, study, Watch())
         unfinished = plan.unfinished(evidence)
-        for task, ask in ((each, one) for each in plan.tasks for one in each.asks):
-            if (attempt := unfinished.pop(ask.key, None)) and attempt.state != "not_run":
+        for task in plan.tasks:
+            for part, ask in enumerate(task.asks, 1):
+                attempt = unfinished.pop(ask.key, None)
+                if not (
+                    attempt
+                    and attempt.number
+                    and (engine.at_most_once or attempt.state == "not_run")
+                ):
+                    continue
                 record = evidence.get("intents", attempt.name, Intent) or attempt.receipt
-                job = evidence.get("jobs", attempt.name, Job)
+                job = None if attempt.receipt else evidence.get("jobs", attempt.name, Job)
                 why = (
                     f"job {job.id} has not ended; the next run polls it"
                     if job
                     else "no reply was stored"
                 )
+                label = task.mode + f", part {part}" * (len(task.asks) > 1)
                 yield Doubtful(
                     name,
                     task.clip,
-                    task.mode,
+                    label + f", repeat {task.repeat}" * bool(task.repeat),
                     attempt,
                     record.created if record else "",
                     (attempt.receipt and attempt.receipt.error) or why,
-                    engine.price().cost(ask.duration_s),
+                    job is not None,
+                    Amount(1, ask.duration_s / 60, engine.price().cost(ask.duration_s)),
                 )

@@ -48,7 +48,9 @@ class Journal:
 
     def reserve(self, request: Request, last: Attempt) -> None:
         seconds = request.duration_s
-        worst = self.engine.price().worst(seconds, self.engine.output_limit(seconds))
+        # No prompt has more tokens than bytes.
+        prompt = len(str(self.engine.options).encode())
+        worst = self.engine.price().worst(seconds, self.engine.output_limit(seconds), prompt)
         self.ledger.reserve(
             charge_name(self.engine, last), self.name, Amount(1, seconds / 60, worst)
         )
@@ -63,6 +65,8 @@ class Journal:
             status=answer.status if answer.error else "completed",
             reply=answer.reply,
             error=answer.error,
+            error_output=answer.error_output,
+            study=self.study.id,
             model=self.model.name,
             latency_s=answer.latency_s,
             timing=self.engine.timing,
@@ -71,7 +75,7 @@ class Journal:
             created=now(),
             software=self._software,
         )
-        number = number or receipts.find(self.evidence, key).number + 1
+        number = number or receipts.find(self.evidence, key, self.engine).number + 1
         while not self.evidence.put("receipts", f"{key}.{number}", receipt):
             number += 1
         return Attempt(key, number, receipt)

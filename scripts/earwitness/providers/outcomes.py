@@ -1,10 +1,11 @@
 """What became of each task, read from the receipts of its requests."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from earwitness import files
+from earwitness.errors import InputError
 from earwitness.evidence import Evidence
 from earwitness.providers import receipts
 from earwitness.providers.base import UNREADABLE, Engine, RequestFailed, Transcript
@@ -19,8 +20,8 @@ _WORST_FIRST: tuple[State, ...] = ("not_run", "interrupted", "failed", "complete
 def outcome(plan: Plan, task: Task, evidence: Evidence) -> Outcome:
     engine = plan.system
     assert isinstance(engine, Engine)
-    attempts = [receipts.find(evidence, ask.key) for ask in task.asks]
-    read = [_read(engine, attempt) for attempt in attempts] or [("not_run", None, None)]
+    attempts = [receipts.find(evidence, ask.key, engine) for ask in task.asks]
+    read = [_read(engine, attempt, evidence) for attempt in attempts] or [("not_run", None, None)]
     state, error, _ = min(read, key=lambda part: _WORST_FIRST.index(part[0]))
     key = attempts[[part[0] for part in read].index(state)].key if attempts else None
     result = Outcome(task.clip.id, task.mode, state, error, repeat=task.repeat, receipt_key=key)
@@ -57,20 +58,49 @@ def outcome(plan: Plan, task: Task, evidence: Evidence) -> Outcome:
     )
 
 
-def _read(engine: Engine, attempt: Attempt) -> tuple[State, str | None, Transcript | None]:
-    receipt = attempt.receipt
-    if receipt is None:
-        return attempt.state, "no reply was stored" if attempt.number else None, None
-    # A reply that an older parser could not read is tried again, at no cost.
-    if receipt.status != "rejected" and receipt.reply is not None:
+def _read(
+    engine: Engine, attempt: Attempt, evidence: Evidence
+) -> tuple[State, str | None, Transcript | None]:
+    if attempt.receipt and attempt.state == "completed":
         try:
-            return "completed", None, engine.parse(receipt.reply)
-        except RequestFailed as failure:
-            return "failed", str(failure), None
-        except UNREADABLE:
-            if receipt.status == "completed":
-                return "interrupted", "the stored reply cannot be read", None
-    return attempt.state, receipt.error, None
+            return "completed", None, engine.parse(attempt.receipt.reply)
+        except (RequestFailed, *UNREADABLE):
+            raise InputError(
+                f"{evidence.path('receipts', attempt.name)} can no longer be read by the provider "
+                f"`{engine.provider}`. Go back to the version that wrote it, or restore the file."
+            ) from None
+    if attempt.receipt or not attempt.number:
+        return attempt.state, attempt.receipt.error if attempt.receipt else None, None
+    known = evidence.path("jobs", attempt.name).exists()
+    return (
+        "interrupted",
+        "its job has not ended, and the next run polls it" if known else "no reply was stored",
+        None,
+    )
+
+
+def without_set_up_faults(tasks: Sequence[Task], outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """Nothing but one and the same failure, in a language and mode, is no error rate of 100%."""
+    groups = defaultdict(list)
+    for task, result in zip(tasks, outcomes, strict=True):
+        if result.state in ("completed", "failed"):
+            groups[task.clip.language, task.mode].append(result.error)
+    broken = {
+        key
+        for key, errors in groups.items()
+        if len(errors) >= 3 and errors[0] and len(set(errors)) == 1
+    }
+    advice = "Correct the set-up; `earwitness reconcile` can then allow these again"
+    return [
+        replace(
+            result,
+            state="not_run",
+            error=f"every answer was the same failure ({result.error}). {advice}",
+        )
+        if result.state == "failed" and (task.clip.language, task.mode) in broken
+        else result
+        for task, result in zip(tasks, outcomes, strict=True)
+    ]
 
 
 def _words(ask: Ask, transcript: Transcript) -> list[Word]:

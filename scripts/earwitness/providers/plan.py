@@ -53,7 +53,8 @@ class Plan:
         return {ask.key: ask for task in self.tasks for ask in task.asks}
 
     def unfinished(self, evidence: Evidence) -> dict[str, Attempt]:
-        attempts = (receipts.find(evidence, key) for key in self.asks())
+        assert isinstance(self.system, Engine)
+        attempts = (receipts.find(evidence, key, self.system) for key in self.asks())
         return {attempt.key: attempt for attempt in attempts if attempt.state != "completed"}
 
     def outstanding(self, evidence: Evidence) -> dict[str, Amount]:

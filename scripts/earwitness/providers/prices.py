@@ -6,9 +6,9 @@ from functools import cache
 
 from earwitness.resources import CONFIG
 
-# Gemini's rate, the highest known, with room for an instruction.
+# Gemini's rate, the highest known, and room for our own instruction.
 _AUDIO_TOKENS_PER_SECOND = 32
-_INSTRUCTION_TOKENS = 2000
+_INSTRUCTION_TOKENS = 200
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,8 @@ class Price:
             return (tokens[0] * rates[0] + tokens[1] * rates[1]) / 1e6
         return self.usd_per_minute * max(duration_s, self.minimum_s) / 60
 
-    def worst(self, duration_s: float, output_tokens: int) -> float:
-        heard = round(_AUDIO_TOKENS_PER_SECOND * duration_s) + _INSTRUCTION_TOKENS
+    def worst(self, duration_s: float, output_tokens: int, prompt_tokens: int = 0) -> float:
+        heard = round(_AUDIO_TOKENS_PER_SECOND * duration_s) + _INSTRUCTION_TOKENS + prompt_tokens
         return max(self.cost(duration_s), self.cost(duration_s, (heard, output_tokens)))
 
 

@@ -1,5 +1,6 @@
 """What the evidence says of a request: its key, and the history of its attempts."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from typing import Literal
@@ -8,7 +9,8 @@ from pydantic import JsonValue
 
 from earwitness import files
 from earwitness.evidence import Evidence, Record, now
-from earwitness.providers.base import Engine, Model, Status
+from earwitness.providers.base import UNREADABLE, Engine, Model, RequestFailed, Status
+from earwitness.rows import Timing
 from earwitness.watch import Watch
 
 Terms = dict[str, JsonValue]
@@ -22,10 +24,13 @@ class Receipt(Record, frozen=True):
     status: Status
     reply: JsonValue
     error: str | None
+    error_output: JsonValue
+    # The study that made the request. Any study may use it.
+    study: str
     model: str
     latency_s: float | None
     # What the latency measures, and how many requests and systems could be in flight.
-    timing: str
+    timing: Timing
     concurrency: int
     systems_at_once: int
     created: str
@@ -104,13 +109,13 @@ def receipt_key(terms: Terms) -> str:
     return files.hash_json(terms)
 
 
-def find(evidence: Evidence, key: str) -> Attempt:
+def find(evidence: Evidence, key: str, engine: Engine) -> Attempt:
     found = Attempt(key)
     for number in count(1):
         receipt = evidence.get("receipts", f"{key}.{number}", Receipt)
         if not (receipt or evidence.path("intents", f"{key}.{number}").exists()):
             break
-        found = Attempt(key, number, receipt)
+        found = Attempt(key, number, receipt and _read_anew(receipt, engine))
         if found.state == "completed":
             return found
     if not found.number:
@@ -121,6 +126,15 @@ def find(evidence: Evidence, key: str) -> Attempt:
         found.receipt,
         *(is_marked(evidence, found, m) for m in ("confirmed", "allowed")),
     )
+
+
+def _read_anew(receipt: Receipt, engine: Engine) -> Receipt:
+    """A reply that an older parser could not read may be a transcript after all."""
+    if receipt.status in ("failed", "interrupted") and receipt.reply is not None:
+        with suppress(RequestFailed, *UNREADABLE):
+            engine.parse(receipt.reply)
+            return receipt.model_copy(update={"status": "completed", "error": None})
+    return receipt
 
 
 def is_marked(evidence: Evidence, attempt: Attempt, kind: MarkKind) -> bool:

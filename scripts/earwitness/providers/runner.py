@@ -23,7 +23,7 @@ class _Health:
             a.language for key, a in journal.asks.items() if key not in unfinished
         }
         self._working: set[str | None] = set()
-        # Failures in this run, in a language that has not worked in it yet.
+        # Failures since the last answer in that language, which a next answer shows to be the clips' own.
         self._doubtful: defaultdict[str | None, list[Attempt]] = defaultdict(list)
         self._unknown_in_a_row: list[Attempt] = []
 
@@ -34,17 +34,17 @@ class _Health:
         return worst < FAILURES_THAT_STOP
 
     def note(self, attempt: Attempt) -> None:
-        language = self._journal.asks[attempt.key].language
+        language, earlier = self._journal.asks[attempt.key].language, self._earlier[attempt.key]
         if attempt.state == "interrupted":
             # One that an earlier run lost says nothing of the system now.
-            if attempt.number > self._earlier[attempt.key].number:
+            if attempt.number > earlier.number:
                 self._unknown_in_a_row.append(attempt)
             return
         self._unknown_in_a_row.clear()
         if attempt.state == "completed":
             self._working.add(language)
             self._confirm(self._doubtful.pop(language, []))
-        elif language in self._working or self._earlier[attempt.key].confirmed:
+        elif earlier.confirmed or (earlier.receipt and language in self._working):
             self._confirm([attempt])
         else:
             self._doubtful[language].append(attempt)
@@ -53,13 +53,17 @@ class _Health:
         """Why the system is taken to be set up wrongly, if it is."""
         stopped = None
         for language, attempts in self._doubtful.items():
-            if len(attempts) < FAILURES_THAT_STOP and language in self._answered_before:
+            if (
+                len(attempts) < FAILURES_THAT_STOP
+                and language in self._answered_before | self._working
+            ):
                 self._confirm(attempts)
             elif attempts:
-                where = f" in `{language}`" if self._working and language else ""
-                stopped = (
-                    f"it failed on every clip that it tried{where} {self._cause(attempts[-1])}"
+                which = (
+                    "clip after clip" if language in self._working else "every clip that it tried"
                 )
+                where = f" in `{language}`" if self._working - {language} and language else ""
+                stopped = f"it failed on {which}{where} {self._cause(attempts[-1])}"
         if len(self._unknown_in_a_row) >= FAILURES_THAT_STOP:
             stopped = f"request after request was lost {self._cause(self._unknown_in_a_row[-1])}"
         return stopped

@@ -10,7 +10,7 @@ from earwitness.providers.base import Engine
 from earwitness.providers.budget import enforce
 from earwitness.providers.hosted.base import Hosted
 from earwitness.providers.journal import Circumstances, Journal
-from earwitness.providers.outcomes import outcome
+from earwitness.providers.outcomes import outcome, without_set_up_faults
 from earwitness.providers.plan import Plan, plan_system, totals
 from earwitness.providers.recorded import Recorded
 from earwitness.rows import About, Clip, Outcome
@@ -45,6 +45,7 @@ def transcribe(
         outcomes, warnings = system.outcomes(plan.tasks, everything, narrowed, watch)
     else:
         assert isinstance(system, Engine)
+        # Tasks that wait for `confirmed` are not run, and so bring about another try anyway.
         if system.at_most_once:
             watch(evidence.root / "marks" / "allowed")
         if plan.model:
@@ -52,6 +53,8 @@ def transcribe(
             _ask(f"{name} on {corpus}", plan, journal, everything)
             undeleted = _delete_remote_copies(journal)
         outcomes = [outcome(plan, task, evidence) for task in plan.tasks]
+        if system.at_most_once:
+            outcomes = without_set_up_faults(plan.tasks, outcomes)
         warnings = list(system.doubts([outcome.text for outcome in outcomes if outcome.text]))
 
     warnings += [*_gaps(plan, outcomes, evidence), *filter(None, [undeleted])]

@@ -5,6 +5,16 @@ from typing import Any
 
 from earwitness.report.ranking import Ranking, dollars
 
+_TIMINGS = {
+    "inference": "local inference",
+    "program_run": "a local program's whole run",
+    "program_report": "local inference, as the program reports it",
+    "call_loopback": "one HTTP call, on loopback",
+    "call_remote": "one HTTP call, remote",
+    "job_loopback": "upload to last poll, on loopback",
+    "job_remote": "upload to last poll, remote",
+}
+
 
 def answered(ranking: Ranking) -> Iterator[str]:
     """A line for each system, since latencies of different kinds and days share a column."""
@@ -12,7 +22,7 @@ def answered(ranking: Ranking) -> Iterator[str]:
         facts = [", ".join(cell.get("models") or ())]
         if timing := cell.get("timing"):
             at_once = timing["concurrency"]
-            facts.append(f"timed as {' and '.join(timing['kinds'])}")
+            facts.append(f"timed as {' and '.join(_TIMINGS[kind] for kind in timing['kinds'])}")
             facts.append("one at a time" if at_once == 1 else f"up to {at_once} at a time")
             facts.append(" to ".join(dict.fromkeys([timing["first"][:10], timing["last"][:10]])))
         if cell.get("hinted"):

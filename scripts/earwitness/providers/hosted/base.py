@@ -11,10 +11,10 @@ from pydantic import Field, JsonValue, model_validator
 
 from earwitness.evidence import Evidence
 from earwitness.providers import prices
-from earwitness.providers.base import Engine, Model, Request, names_in
+from earwitness.providers.base import Engine, Model, Request, entries_in
 from earwitness.providers.hosted import origins
 from earwitness.providers.hosted.calls import Call, Link
-from earwitness.rows import SAMPLE_RATE, Clip, Mode
+from earwitness.rows import SAMPLE_RATE, Clip, Mode, Timing
 from earwitness.study.schema import OneOrMore
 from earwitness.watch import Watch
 
@@ -26,6 +26,7 @@ _REFUSED_OPTIONS = {
     r"webhook.*|callback.*|output_?bucket_?name": "results are only ever fetched from the service",
     r".*ur[li]|file|audio|media|contents|messages": "every system must hear the study's own audio",
     r"stream|mip_opt_out|transcription_?job_?name": "earwitness depends on its value",
+    r"n|candidate_?count": "only one transcript is read, and more would pass the cap",
     r"model|model_id": "use the key `model`",
     r"language|language_?code|language_detection|detect_language|identify_?language": (
         "the language comes from the corpus and `modes`"
@@ -117,9 +118,10 @@ class Hosted(Engine, frozen=True):
         return self.is_official and any(map(prices.may_train, [self.provider, *vendors]))
 
     @property
-    def timing(self) -> str:
-        where = "on loopback" if origins.is_loopback(self.url) else "remote"
-        return f"{'upload to last poll' if self.has_jobs else 'one HTTP call'}, {where}"
+    def timing(self) -> Timing:
+        if origins.is_loopback(self.url):
+            return "job_loopback" if self.has_jobs else "call_loopback"
+        return "job_remote" if self.has_jobs else "call_remote"
 
     def price(self, model: str | None = None, on: str | None = None) -> prices.Price:
         price = self._known_price(model, on)
@@ -166,7 +168,9 @@ class Hosted(Engine, frozen=True):
             )
         if self.delete_remote and type(self).delete is Hosted.delete:
             raise ValueError("this service has no call to delete a copy. Remove `delete_remote`.")
-        for name in names_in(self.options):
+        if self.options.get("response_format") in ("text", "srt", "vtt"):
+            raise ValueError("the option `response_format` must be one of the JSON formats.")
+        for name, _ in entries_in(self.options):
             for pattern, reason in _REFUSED_OPTIONS.items():
                 if re.fullmatch(pattern, name, re.IGNORECASE):
                     raise ValueError(f"the option `{name}` is refused: {reason}.")

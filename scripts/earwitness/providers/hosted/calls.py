@@ -68,8 +68,8 @@ class Link(Protocol):
 class NotAccepted(RequestFailed):
     """Certainly not processed, and worth trying again: no connection, or too many requests."""
 
-    def __init__(self, message: str, reply: JsonValue = None, wait_s: float | None = None) -> None:
-        super().__init__(message, reply)
+    def __init__(self, message: str, output: JsonValue = None, wait_s: float | None = None) -> None:
+        super().__init__(message, output)
         self.wait_s = wait_s
 
 

@@ -6,7 +6,6 @@ from earwitness.errors import counted
 from earwitness.providers import receipts
 from earwitness.providers.base import UNREADABLE, RequestFailed, SystemStopped
 from earwitness.providers.hosted.base import Hosted
-from earwitness.providers.hosted.calls import Rejected
 from earwitness.providers.hosted.link import HttpLink, connect
 from earwitness.providers.hosted.retry import Pace
 from earwitness.providers.journal import Journal
@@ -17,7 +16,7 @@ def delete_copies(journal: Journal, engine: Hosted) -> str | None:
     """A warning if any are left. A mark records each deletion, so a later run does the rest."""
     evidence, pace, due = journal.evidence, Pace(), []
     for key in journal.asks:
-        for number in range(1, receipts.find(evidence, key).number + 1):
+        for number in range(1, receipts.find(evidence, key, engine).number + 1):
             attempt = Attempt(key, number, evidence.get("receipts", f"{key}.{number}", Receipt))
             if attempt.state in ("completed", "failed") and not receipts.is_marked(
                 evidence, attempt, "deleted"
@@ -37,10 +36,8 @@ def delete_copies(journal: Journal, engine: Hosted) -> str | None:
                 reason = str(stop)
                 break
             except (RequestFailed, *UNREADABLE) as error:
-                # What is not found is gone already.
-                if not (isinstance(error, Rejected) and str(error).startswith("HTTP 404")):
-                    reason = str(error)
-                    continue
+                reason = str(error)
+                continue
             receipts.mark(evidence, attempt, "deleted")
             left -= 1
     return (

@@ -96,7 +96,9 @@ class HttpLink:
             ) from None
         except httpx.HTTPError as error:
             raise Unknown(f"the connection failed ({type(error).__name__})") from None
-        text = scrubbed(body.decode(errors="replace"), self.secrets, response.is_success)
+        text = scrubbed(
+            _unescaped(body.decode(errors="replace")), self.secrets, response.is_success
+        )
         if not response.is_success:
             raise classified(response.status_code, text, _wait_s(response, text))
         try:
@@ -107,6 +109,16 @@ class HttpLink:
             )
         except (json.JSONDecodeError, RecursionError):
             raise Unknown("the reply is not JSON", {"body": text}) from None
+
+
+def _unescaped(text: str) -> str:
+    """JSON with one spelling of each character, since servers write `=` and `+` in a key as escapes."""
+    with suppress(ValueError, RecursionError):
+        if "\\" in text:
+            return (
+                json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace").decode()
+            )
+    return text
 
 
 def classified(status: int, body: str, wait_s: float | None = None) -> Exception:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
+from earwitness.providers.base import Congested
 from earwitness.providers.hosted.calls import NotAccepted, Refused, Unknown
 
 T = TypeVar("T")
@@ -35,7 +36,7 @@ class Pace:
         """Delay the next turn, or give up."""
         asked = error.wait_s if isinstance(error, NotAccepted) else None
         if tries >= TRIES:
-            raise Refused(f"{TRIES} tries in a row were not taken ({error})")
+            raise Congested(f"{TRIES} tries in a row were not taken ({error})")
         if asked is not None and not asked <= LONGEST_WAIT_S:
             raise Refused(f"the service asks for a wait of {asked:.0f} s ({error})")
         wait_s = (

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import count, islice
+from itertools import count
 from typing import TypeVar
 
 import httpx
@@ -19,7 +19,14 @@ from pydantic import JsonValue
 
 from earwitness.evidence import now
 from earwitness.providers import receipts
-from earwitness.providers.base import UNREADABLE, Answer, Request, RequestFailed, SystemStopped
+from earwitness.providers.base import (
+    UNREADABLE,
+    Answer,
+    Congested,
+    Request,
+    RequestFailed,
+    SystemStopped,
+)
 from earwitness.providers.budget import Amount
 from earwitness.providers.hosted import origins
 from earwitness.providers.hosted.base import Hosted, JobService
@@ -40,16 +47,27 @@ def send_all(journal: Journal, keys: Iterator[str]) -> Iterator[Attempt]:
     limit = journal.concurrency = engine.concurrency or journal.study.concurrency
     with connect(engine, limit) as client, ThreadPoolExecutor(limit) as pool:
         sender = _Sender(journal, engine, client)
-        flying: set[Future[Attempt]] = set()
+        flying: dict[Future[Attempt], str] = {}
+        again: list[str] = []
         stop: SystemStopped | None = None
         try:
             while True:
-                starting = islice(keys, 0 if stop else limit - len(flying))
-                if not (flying := flying | {pool.submit(sender.finish, key) for key in starting}):
+                while (
+                    not stop
+                    and len(flying) < limit
+                    and (key := again.pop() if again else next(keys, None))
+                ):
+                    flying[pool.submit(sender.finish, key)] = key
+                if not flying:
                     break
-                landed, flying = wait(flying, return_when=FIRST_COMPLETED)
-                for future in landed:
-                    if isinstance(error := future.exception(), SystemStopped):
+                alone = limit == len(flying) == 1
+                for future in wait(flying, return_when=FIRST_COMPLETED).done:
+                    key, error = flying.pop(future), future.exception()
+                    # The others' reservations, or their share of the service's limit, may be in the way.
+                    if isinstance(error, Congested) and not alone:
+                        again.append(key)
+                        limit = max(1, limit // 2)
+                    elif isinstance(error, SystemStopped):
                         stop = stop or error
                         sender.pace.halted.set()
                     else:
@@ -74,7 +92,7 @@ class _Sender:
     def finish(self, key: str) -> Attempt:
         with self._locked(key):
             # Another run may have got here first.
-            last = receipts.find(self.evidence, key)
+            last = receipts.find(self.evidence, key, self.engine)
             lost = (
                 last.state == "interrupted"
                 and not last.receipt
@@ -107,7 +125,7 @@ class _Sender:
                         lambda: _read(lambda: engine.upload(link, request))
                     )
                 except Rejected as rejection:
-                    return self.journal.file(Answer(request, rejection.reply, error=str(rejection)))
+                    return self.journal.file(Answer.of(request, rejection))
             self.journal.reserve(request, last)
             last = Attempt(request.key, last.number + 1)
             if self.once:
@@ -117,9 +135,7 @@ class _Sender:
                 return self._exchange(link, request, last, handle, upload_s)
             except _Unsent as unsent:
                 error = unsent.error
-                last = self._file(
-                    Answer(request, getattr(error, "reply", None), error=str(error)), last
-                )
+                last = self._file(Answer.of(request, error), last)
                 if isinstance(error, Refused):
                     raise error from None
                 if isinstance(error, Rejected) or (
@@ -147,9 +163,7 @@ class _Sender:
             # With no receipt, the next run looks for the job.
             if isinstance(engine, JobService):
                 return attempt
-            return self._file(
-                Answer(request, error.reply, None, str(error), "interrupted"), attempt
-            )
+            return self._file(Answer.of(request, error, "interrupted"), attempt)
         self.evidence.put("jobs", attempt.name, Job(id=job))
         return self._await(link, request, attempt, job, upload_s + time.perf_counter() - started)
 
@@ -163,8 +177,8 @@ class _Sender:
             return None
         try:
             job = _read(lambda: engine.find(link, handle))
-        # A service of one's own may have no listing.
-        except RequestFailed:
+        # A service of one's own may have no listing, or keep it from this key.
+        except (RequestFailed, Refused):
             return None
         return self.evidence.settle("jobs", attempt.name, Job(id=job)).id if job else None
 
@@ -179,7 +193,7 @@ class _Sender:
         while True:
             try:
                 reply, poll_s = self.pace.repeating(lambda: _read(lambda: engine.poll(link, job)))
-            except Rejected:
+            except (Rejected, Congested):
                 return attempt
             spent_s += poll_s
             if reply is not None:

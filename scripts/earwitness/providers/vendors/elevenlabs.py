@@ -1,6 +1,7 @@
 """ElevenLabs Scribe."""
 
 import math
+from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
@@ -10,6 +11,7 @@ from earwitness import languages
 from earwitness.providers.base import Request, RequestFailed, Transcript
 from earwitness.providers.hosted.base import Hosted
 from earwitness.providers.hosted.calls import Call, Link
+from earwitness.providers.prices import Price
 from earwitness.providers.vendors.replies import text_of, word
 
 
@@ -24,6 +26,12 @@ class ElevenLabs(Hosted, frozen=True):
 
     def headers(self, key: str) -> dict[str, str]:
         return {"xi-api-key": key}
+
+    def price(self, model: str | None = None, on: str | None = None) -> Price:
+        price = super().price(model, on)
+        if self.options.get("keyterms") and self.usd_per_minute is None:
+            return replace(price, usd_per_minute=1.2 * price.usd_per_minute)
+        return price
 
     def dialect(self, language: str) -> str | None:
         """ISO 639-3."""
