@@ -8,8 +8,9 @@ demo: $(VENV)/runtime
 	$(BIN)/snakemake
 	@echo "Open $(CURDIR)/results/demo/report.html"
 
+# The tests already fill every core, and idle BLAS threads would spin on them.
 test: $(VENV)/development
-	$(BIN)/pytest -n auto
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal
 
 lint: $(VENV)/development
 	$(BIN)/ruff check .
