@@ -1,0 +1,1 @@
+"""How publishers' bytes are fetched, within limits, and what that proves about them."""
