@@ -31,11 +31,6 @@ rule transcribe:
         every(CLIPS, TRANSCRIPTS),
 
 
-rule corpus:
-    input:
-        every(CLIPS),
-
-
 onstart:
     RUN.start()
 

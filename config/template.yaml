@@ -13,6 +13,8 @@ corpora:
     language: en
     # Start small. A larger number later keeps these clips and their transcripts.
     # clips_per_language: 20
+  # Published speech, fetched as it is needed.
+  # fleurs: {source: fleurs, languages: [hi, ta], clips_per_language: 20}
 
 systems:
   whisper-tiny: {provider: whisper, model: openai/whisper-tiny}

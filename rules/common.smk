@@ -1,10 +1,19 @@
+import re
+
+from earwitness import sources
 from earwitness.graph.code import digest
 from earwitness.graph.notes import generation
 from earwitness.graph.run import Run
+from earwitness.graph.study import excluded_here, meets_candidate
 from earwitness.scoring.rules import libraries
 
 RUN = Run(workflow.overwrite_configfiles, workflow.config_settings.config)
 STUDY = RUN.study
+PUBLISHED = {
+    name: sources.published(section)
+    for name, section in STUDY.corpora.items()
+    if section["source"] in sources.PUBLISHED
+}
 
 # Jobs get the study as it was validated, in place of Snakemake's reading, where `no` is False.
 config.clear()
@@ -12,6 +21,9 @@ config["study"] = STUDY.model_dump(mode="json")
 
 RESULTS = str(RUN.results)
 LOGS = f"{RESULTS}/logs"
+CANDIDATE = RESULTS + "/candidate.json"
+PIN = RESULTS + "/pins/{corpus}.json"
+LANGUAGE_CLIPS = RESULTS + "/languages/{corpus}/{language}.parquet"
 CLIPS = RESULTS + "/clips/{corpus}.parquet"
 TRANSCRIPTS = RESULTS + "/transcripts/{corpus}/{system}.parquet"
 SCORES = RESULTS + "/scores/{corpus}/{system}.parquet"
@@ -26,11 +38,22 @@ wildcard_constraints:
 # because any --resources flag replaces a profile's whole list.
 if "listeners" not in workflow.global_resources:
     workflow.register_resource("listeners", 1)
+# However many cores there are, a publisher gets only a few of our connections.
+if "downloads" not in workflow.global_resources:
+    workflow.register_resource("downloads", 4)
 config["systems_at_once"] = workflow.global_resources["listeners"].value
 
 
 def every(*patterns):
     return expand(patterns, corpus=list(STUDY.corpora), system=list(STUDY.systems))
+
+
+def one_of(names):
+    return "|".join(map(re.escape, sorted(names))) or "(?!)"
+
+
+def candidate_of(wildcards):
+    return [CANDIDATE] if meets_candidate(STUDY, wildcards.corpus) else []
 
 
 def noted(pattern):

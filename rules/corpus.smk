@@ -1,10 +1,29 @@
+rule pin_candidate:
+    input:
+        RUN.epoch(),
+    output:
+        pin=CANDIDATE,
+    log:
+        LOGS + "/pin_candidate.log",
+    params:
+        system=(STUDY.candidate, STUDY.systems.get(STUDY.candidate)),
+        evidence=str(STUDY.evidence),
+        generation=noted(CANDIDATE),
+        code=digest("pin_candidate"),
+    script:
+        "../scripts/pin_candidate.py"
+
+
 rule collect_corpus:
     input:
         RUN.epoch(),
+        candidate=candidate_of,
     output:
         clips=CLIPS,
     log:
         LOGS + "/collect_corpus/{corpus}.log",
+    wildcard_constraints:
+        corpus=one_of(STUDY.corpora.keys() - PUBLISHED),
     threads: 8
     params:
         settings=lambda wildcards: STUDY.corpora[wildcards.corpus],
@@ -16,3 +35,74 @@ rule collect_corpus:
         code=digest("collect_corpus"),
     script:
         "../scripts/collect_corpus.py"
+
+
+rule pin_source:
+    input:
+        RUN.epoch(),
+    output:
+        pin=PIN,
+    log:
+        LOGS + "/pin_source/{corpus}.log",
+    resources:
+        downloads=1,
+    params:
+        settings=lambda wildcards: PUBLISHED[wildcards.corpus].pin_terms(),
+        evidence=str(STUDY.evidence),
+        generation=noted(PIN),
+        code=digest("pin_source"),
+    script:
+        "../scripts/pin_source.py"
+
+
+# A language that fails leaves an empty table that says why, so that the others reach the report.
+rule collect_language:
+    input:
+        pin=PIN,
+        candidate=candidate_of,
+        excluded=lambda wildcards: expand(
+            CLIPS, corpus=excluded_here(STUDY.corpora[wildcards.corpus])
+        ),
+    output:
+        clips=LANGUAGE_CLIPS,
+    log:
+        LOGS + "/collect_language/{corpus}/{language}.log",
+    resources:
+        downloads=1,
+    params:
+        settings=lambda wildcards: PUBLISHED[wildcards.corpus].language_terms(wildcards.language),
+        seed=STUDY.seed,
+        cut_at_pauses_s=STUDY.cut_at_pauses_s,
+        generation=noted(LANGUAGE_CLIPS),
+        code=digest("collect_language"),
+    script:
+        "../scripts/collect_language.py"
+
+
+rule join_languages:
+    input:
+        parts=lambda wildcards: expand(
+            LANGUAGE_CLIPS, corpus=wildcards.corpus, language=PUBLISHED[wildcards.corpus].languages
+        ),
+        candidate=candidate_of,
+    output:
+        clips=CLIPS,
+    log:
+        LOGS + "/join_languages/{corpus}.log",
+    wildcard_constraints:
+        corpus=one_of(PUBLISHED),
+    params:
+        settings=lambda wildcards: STUDY.corpora[wildcards.corpus],
+        code=digest("join_languages"),
+    script:
+        "../scripts/join_languages.py"
+
+
+# With no output, it prints every time.
+rule corpus:
+    input:
+        every(CLIPS),
+    log:
+        LOGS + "/corpus.log",
+    script:
+        "../scripts/print_coverage.py"

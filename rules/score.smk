@@ -25,6 +25,8 @@ rule summarise_scores:
         LOGS + "/summarise_scores.log",
     params:
         pooling=STUDY.model_dump(include={"slices", "cluster_by", "resamples", "seed"}),
+        show_holdout=STUDY.show_holdout,
+        generation=noted(RESULTS + "/scores.parquet"),
         code=digest("summarise_scores"),
     script:
         "../scripts/summarise_scores.py"

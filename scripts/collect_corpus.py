@@ -4,22 +4,25 @@ from pathlib import Path
 
 from earwitness import tables
 from earwitness.corpus.collect import collect
+from earwitness.corpus.trials import register
 from earwitness.evidence import Evidence
 from earwitness.graph.job import Snakemake, running
 from earwitness.rows import Clip
-from earwitness.sources import source_of
+from earwitness.sources.local.source import Local
 
 snakemake: Snakemake
 
 with running(snakemake) as job:
+    name = snakemake.wildcards.corpus
     clips, about = collect(
-        snakemake.wildcards.corpus,
-        source_of(snakemake.params.settings),
+        name,
+        Local.model_validate(snakemake.params.settings),
         job.study.seed,
         Evidence(job.study.evidence),
         job.watch,
         snakemake.threads,
         job.study.cut_at_pauses_s,
     )
+    about["candidate"] = register(job.study, name, clips, snakemake.input.candidate)
     job.warn(about["warnings"])
     tables.write_rows(Path(snakemake.output.clips), Clip, clips, about)

@@ -7,22 +7,29 @@ from pathlib import Path
 import pyarrow as pa
 
 from earwitness import files, tables
+from earwitness.corpus.trials import is_guarded, standing
+from earwitness.evidence import Evidence
 from earwitness.graph.job import Snakemake, running
-from earwitness.report.summary import summarise
+from earwitness.report.summary import summarise, without_holdout_text
+from earwitness.rows import Clip
 
 snakemake: Snakemake
 
 with running(snakemake) as job:
     study = job.study
-    clips = zip(study.corpora, map(Path, snakemake.input.corpora), strict=True)
+    clips = dict(zip(study.corpora, map(Path, snakemake.input.corpora), strict=True))
+    corpora = {name: tables.read_about(path) for name, path in clips.items()}
+    for name, about in corpora.items():
+        if any(map(is_guarded, about["splits"])):
+            own = tables.read_rows(clips[name], Clip)
+            history, doubts = standing(Evidence(study.evidence), about["candidate"], own, job.watch)
+            about["candidate"] = history
+            about["warnings"] += [f"Corpus {name}: {doubt}" for doubt in doubts]
     parts = list(map(Path, snakemake.input.scores))
     jobs = zip(product(study.corpora, study.systems), parts, strict=True)
     scores = pa.concat_tables(map(tables.read, parts))
-    report = summarise(
-        study,
-        scores,
-        {corpus: tables.read_about(path) for corpus, path in clips},
-        {key: tables.read_about(path) for key, path in jobs},
-    )
+    report = summarise(study, scores, corpora, {key: tables.read_about(path) for key, path in jobs})
+    if not study.show_holdout:
+        scores = without_holdout_text(scores)
     tables.write(Path(snakemake.output.scores), scores, {"normalizer": report["normalizer"]})
     files.write_text(Path(snakemake.output.report), json.dumps(report, indent=1, allow_nan=False))

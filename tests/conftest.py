@@ -10,6 +10,8 @@ from earwitness.providers.base import SystemStopped
 from earwitness.providers.hosted import retry
 from earwitness.providers.hosted.origins import VENDOR_HOSTS
 from earwitness.providers.whisper import models
+from earwitness.transfer import web
+from fake_host import Host
 from fake_service import KEY, Service
 from helpers import CHECKOUT, Workspace
 
@@ -68,4 +70,14 @@ def service(monkeypatch):
     monkeypatch.setenv("TEST_KEY", KEY)
     monkeypatch.setattr(retry, "FIRST_WAIT_S", 0.01)
     with Service() as server:
+        yield server
+
+
+@pytest.fixture
+def host(monkeypatch):
+    """A fake publisher. It is also the Hub's endpoint, so nothing can be asked of the real one."""
+    monkeypatch.setattr(web, "FIRST_WAIT_S", 0.001)
+    monkeypatch.setenv("HF_TOKEN", "hf_for_tests")
+    with Host() as server:
+        monkeypatch.setenv("HF_ENDPOINT", server.url)
         yield server

@@ -9,14 +9,17 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from earwitness.corpus import coverage
 from earwitness.corpus.collect import collect
+from earwitness.corpus.trials import register
 from earwitness.evidence import Evidence
 from earwitness.graph.study import open_study
 from earwitness.providers.budget import Ledger, total
 from earwitness.providers.journal import Circumstances
 from earwitness.providers.transcribe import transcribe
-from earwitness.sources import source_of
-from earwitness.study.schema import Budget
+from earwitness.sources import published
+from earwitness.sources.local.source import Local
+from earwitness.study.schema import Budget, Study
 from earwitness.watch import Watch
 
 CHECKOUT = Path(__file__).resolve().parent.parent
@@ -40,7 +43,7 @@ def stand_in(*arguments, **settings):
 
 
 def collected(path, evidence, seed=1, **settings):
-    source = source_of({"source": "local", "path": path, "language": "en"} | settings)
+    source = Local.model_validate({"source": "local", "path": path, "language": "en"} | settings)
     return collect("calls", source, seed, evidence, Watch())
 
 
@@ -82,12 +85,11 @@ class Workspace:
         """One transcription job, without Snakemake."""
         study = open_study([self.save()])
         evidence = Evidence(study.evidence)
-        self.corpora = {
-            name: collect(
-                name, source_of(section), study.seed, evidence, Watch(), 1, study.cut_at_pauses_s
-            )[0]
-            for name, section in study.corpora.items()
-        }
+        self.corpora, self.abouts = {}, {}
+        for name, section in study.corpora.items():
+            self.corpora[name], self.abouts[name] = collect(
+                name, Local(**section), study.seed, evidence, Watch(), 1, study.cut_at_pauses_s
+            )
         return transcribe(study, system, corpus, self.corpora, Watch(), Circumstances())
 
     def spent(self):
@@ -109,7 +111,7 @@ class Workspace:
     def snakemake(self, *arguments, succeeds=True):
         with self.start(*arguments) as process:
             output = process.communicate(timeout=600)[0]
-        assert (process.returncode == 0) == succeeds, output
+        assert (process.returncode == 0) == succeeds, output[-3000:]
         assert "Traceback" not in output, output
         return output
 
@@ -167,3 +169,18 @@ def hosted(service, name, **settings):
 
 def states(result):
     return [outcome.state for outcome in result[0]]
+
+
+def gathered(section, evidence, seed=1, name="corpus", study="study", others=None):
+    """A published corpus's jobs without Snakemake: its clips, and its rows of the coverage table."""
+    corpora = {**(others or {}), name: section}
+    plan = Study(id=study, corpora=corpora, systems={"none": {}}, seed=seed, evidence=evidence.root)
+    source = published(section)
+    pinned = coverage.pin_source(source, evidence, Watch())
+    parts = [
+        coverage.collect_language(plan, name, source, language, pinned, Watch())
+        for language in source.languages
+    ]
+    clips, about = coverage.join_languages(name, source, parts)
+    register(plan, name, clips, [])
+    return clips, about["coverage"]

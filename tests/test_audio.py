@@ -19,6 +19,8 @@ from helpers import sine, tone
 
 def convert(evidence, path, channel=None, span=WHOLE):
     audio = canonicalise(evidence, path, channel, [span])[span]
+    if isinstance(audio, InputError):
+        raise audio
     samples, rate = soundfile.read(verified(evidence, audio.pcm_sha256))
     assert (rate, samples.ndim, len(samples)) == (16000, 1, audio.samples)
     return audio, samples

@@ -93,9 +93,8 @@ def reported(workspace):
     scores = pa.concat_tables(
         score_tasks(name, clips, job[0], Counting()) for (_, name), job in jobs.items()
     )
-    return summarise(
-        open_study([workspace.save()]), scores, {}, {key: job[1] for key, job in jobs.items()}
-    )
+    abouts = {key: job[1] for key, job in jobs.items()}
+    return summarise(open_study([workspace.save()]), scores, workspace.abouts, abouts)
 
 
 def test_limits_never_fail_a_clip_and_cutting_is_the_same_for_all(workspace, service):

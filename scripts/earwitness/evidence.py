@@ -70,5 +70,5 @@ def _read(path: Path, model: type[R]) -> R:
         ) from None
 
 
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
+def now(timespec: str = "seconds") -> str:
+    return datetime.now(UTC).isoformat(timespec=timespec)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 # Marks results and evidence, so that a corpus or an artifact around them leaves them out.
 OWN_FOLDER = ".earwitness"
+KEEP_FREE_BYTES = 3 * 2**30
 
 
 def hash_file(path: Path) -> str:

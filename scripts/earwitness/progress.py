@@ -10,7 +10,7 @@ SECONDS_BETWEEN_LINES = 10
 class Progress:
     """Counts clips, and estimates the time left from their weight (seconds of audio, say)."""
 
-    def __init__(self, label: str, clips: int, weight: float) -> None:
+    def __init__(self, label: str, clips: int | None = None, weight: float = 0) -> None:
         self.label, self.clips, self.weight = label, clips, weight
         self.clips_done, self.weight_done = 0, 0.0
         self.started = self.shown = time.monotonic()
@@ -19,13 +19,16 @@ class Progress:
         self.clips_done += clips
         self.weight_done += weight
         now = time.monotonic()
-        if now - self.shown < SECONDS_BETWEEN_LINES or not 0 < self.weight_done < self.weight:
+        if now - self.shown < SECONDS_BETWEEN_LINES:
             return
         self.shown = now
-        left = (now - self.started) * (self.weight / self.weight_done - 1)
-        log.info(
-            f"{self.label}: {self.clips_done:,} of {self.clips:,} clips, about {span(left)} left"
-        )
+        if self.clips is None:
+            log.info(f"{self.label}: {self.clips_done:,} clips so far")
+        elif 0 < self.weight_done < self.weight:
+            left = span((now - self.started) * (self.weight / self.weight_done - 1))
+            log.info(
+                f"{self.label}: {self.clips_done:,} of {self.clips:,} clips, about {left} left"
+            )
 
 
 def span(seconds: float) -> str:

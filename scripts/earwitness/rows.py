@@ -10,6 +10,8 @@ ReferenceKind = Literal["human", "provider", "unverified", "synthetic"]
 TimingKind = Literal["manual", "forced_alignment", "provider"]
 Mode = Literal["explicit", "auto"]
 State = Literal["completed", "failed", "interrupted", "not_run"]
+# Splits that never steer what is tried next.
+PROTECTED = ("validation", "holdout", "test")
 STATES: tuple[State, ...] = typing.get_args(State)
 
 # What a latency measures, and where.
@@ -78,6 +80,10 @@ class Clip:
     audio_recipe: str
     audio_decoder: str
     audio_flags: list[str]
+    # Where a published clip comes from. Unlike its id, this is the same in every study.
+    dataset: str | None = None
+    source_id: str | None = None
+    source_split: str | None = None
 
     @property
     def duration_s(self) -> float:

@@ -8,6 +8,8 @@ import hashlib
 import shutil
 import wave
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from functools import cached_property
 from pathlib import Path
 
 from earwitness import files
@@ -17,7 +19,6 @@ from earwitness.errors import InputError
 from earwitness.evidence import Evidence, Record
 from earwitness.rows import SAMPLE_RATE
 
-KEEP_FREE_BYTES = 3 * 2**30
 MAX_HOURS = 24
 # Manifests round their durations, and MP3 headers misstate them.
 END_TOLERANCE_S = 0.5
@@ -44,51 +45,74 @@ def span_of(start_s: float | None, end_s: float | None) -> Span:
     )
 
 
+class Recording(ExitStack):
+    """One channel of a file, which is decoded at most once however many spans are cut from it."""
+
+    def __init__(self, evidence: Evidence, path: Path, channel: int | None = None) -> None:
+        super().__init__()
+        self._evidence, self._path, self._channel = evidence, path, channel
+        self._source = files.hash_file(path)
+
+    @cached_property
+    def _conversion(self) -> Conversion:
+        return Conversion(self._path, self._channel)
+
+    @cached_property
+    def _whole(self) -> tuple[Path, str, int] | InputError:
+        path = self.enter_context(files.scratch_beside(self._evidence.root / "audio" / "whole"))
+        try:
+            return path, *write_wav(path, self._conversion)
+        except InputError as error:
+            return error
+
+    def cut(self, span: Span) -> Audio:
+        evidence, key = self._evidence, files.hash_json([self._source, self._channel, span, RECIPE])
+        known = evidence.get("conversions", key, Audio)
+        if known and evidence.audio(known.pcm_sha256).exists():
+            return known
+        if isinstance(self._whole, InputError):
+            raise self._whole
+        whole, pcm_sha256, samples = self._whole
+        if problem := _outside(span, samples):
+            raise InputError(problem)
+        if span == WHOLE:
+            files.keep(whole, evidence.audio(pcm_sha256))
+        else:
+            with files.scratch_beside(whole) as part:
+                pcm_sha256, samples = write_wav(part, read_pcm(whole, span))
+                files.keep(part, evidence.audio(pcm_sha256))
+        made = Audio(
+            source_sha256=self._source,
+            channel=self._channel,
+            span=span,
+            recipe=RECIPE,
+            decoder=self._conversion.tools,
+            flags=self._conversion.flags,
+            pcm_sha256=pcm_sha256,
+            samples=samples,
+        )
+        kept = evidence.settle("conversions", key, made)
+        if not evidence.audio(kept.pcm_sha256).exists():
+            raise InputError(
+                f"its canonical copy {evidence.audio(kept.pcm_sha256)} is gone, and decoding here "
+                "gives other samples. Restore that file, or delete "
+                f"{evidence.path('conversions', key)} and transcribe the clip anew."
+            )
+        return kept
+
+
 def canonicalise(
     evidence: Evidence, path: Path, channel: int | None, spans: Sequence[Span]
 ) -> dict[Span, Audio | InputError]:
-    """Store spans of one file, which is decoded at most once however many there are."""
-    source = files.hash_file(path)
-    keys = {span: files.hash_json([source, channel, span, RECIPE]) for span in spans}
     results: dict[Span, Audio | InputError] = {}
-    for span, key in keys.items():
-        known = evidence.get("conversions", key, Audio)
-        if known and evidence.audio(known.pcm_sha256).exists():
-            results[span] = known
-    if len(results) == len(keys):
-        return results
-
-    conversion = Conversion(path, channel)
-    with files.scratch_beside(evidence.root / "audio" / "whole") as whole:
-        whole_sha256, whole_samples = write_wav(whole, conversion)
-        for span in keys.keys() - results.keys():
-            if problem := _outside(span, whole_samples):
-                results[span] = InputError(problem)
-                continue
-            if span == WHOLE:
-                pcm_sha256, samples = whole_sha256, whole_samples
-                files.keep(whole, evidence.audio(pcm_sha256))
-            else:
-                with files.scratch_beside(whole) as part:
-                    pcm_sha256, samples = write_wav(part, read_pcm(whole, span))
-                    files.keep(part, evidence.audio(pcm_sha256))
-            made = Audio(
-                source_sha256=source,
-                channel=channel,
-                span=span,
-                recipe=RECIPE,
-                decoder=conversion.tools,
-                flags=conversion.flags,
-                pcm_sha256=pcm_sha256,
-                samples=samples,
-            )
-            results[span] = kept = evidence.settle("conversions", keys[span], made)
-            if not evidence.audio(kept.pcm_sha256).exists():
-                results[span] = InputError(
-                    f"its canonical copy {evidence.audio(kept.pcm_sha256)} is gone, and decoding "
-                    "here gives other samples. Restore that file, or delete "
-                    f"{evidence.path('conversions', keys[span])} and transcribe the clip anew."
-                )
+    with Recording(evidence, path, channel) as recording:
+        for span in spans:
+            try:
+                results[span] = recording.cut(span)
+            except DiskFull:
+                raise
+            except InputError as error:
+                results[span] = error
     return results
 
 
@@ -107,7 +131,7 @@ def write_wav(path: Path, blocks: Iterable[bytes]) -> tuple[str, int]:
     with wave.open(str(path), "wb") as wav:
         wav.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
         for block in blocks:
-            if shutil.disk_usage(path.parent).free - len(block) < KEEP_FREE_BYTES:
+            if shutil.disk_usage(path.parent).free - len(block) < files.KEEP_FREE_BYTES:
                 raise DiskFull(
                     f"Less than 3 GiB would be left on the disk of {path.parent}. Free some space, "
                     "or point the study's `evidence` at another disk. Finished clips are kept."

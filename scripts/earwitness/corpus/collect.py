@@ -7,11 +7,11 @@ from pathlib import Path
 
 from earwitness import files
 from earwitness.audio.pauses import parts
-from earwitness.audio.store import Audio, DiskFull, canonicalise, span_of
+from earwitness.audio.store import Audio, canonicalise, span_of
 from earwitness.audio.wav import Span
 from earwitness.corpus import checks
 from earwitness.corpus.select import select
-from earwitness.corpus.source import Candidate, Source
+from earwitness.corpus.source import Candidate, Listed, Source
 from earwitness.errors import InputError, refuse_if_any
 from earwitness.evidence import Evidence
 from earwitness.progress import Progress
@@ -19,12 +19,12 @@ from earwitness.rows import About, Clip, Part
 from earwitness.watch import Watch
 from earwitness.workers import map_in_processes
 
-Recording = tuple[Path, int | None]
+Track = tuple[Path, int | None]
 
 
 def collect(
     name: str,
-    source: Source,
+    source: Listed,
     seed: int,
     evidence: Evidence,
     watch: Watch,
@@ -43,18 +43,18 @@ def collect(
         if isinstance(audio, InputError):
             problems.append(f"{candidate.origin}: {candidate.audio}: {audio}")
         else:
-            pieces = parts(evidence, Part(audio.pcm_sha256, 0, audio.samples), cut_at_pauses_s)
-            for piece in pieces:
-                # So that a deleted copy is made again before anything needs it.
-                watch(evidence.audio(piece.audio_sha256))
-            clips.append(_clip(name, source, candidate, audio, pieces))
+            clips.append(finished(name, source, candidate, audio, evidence, watch, cut_at_pauses_s))
     refuse_if_any(f"The corpus `{name}`", [*problems, *checks.audio_problems(clips)])
 
-    warnings = [*listing.warnings, *checks.warnings(clips)]
-    return clips, {
+    about = described(name, source, clips, [*listing.warnings, *checks.warnings(clips)])
+    return clips, about | {"clips_in_source": len(listing.candidates), "coverage": []}
+
+
+def described(name: str, source: Source, clips: Sequence[Clip], warnings: list[str]) -> About:
+    return {
         "settings": source.model_dump(mode="json", exclude_none=True),
         "clips": len(clips),
-        "clips_in_source": len(listing.candidates),
+        "splits": sorted({clip.split for clip in clips}),
         "duration_s": sum(clip.duration_s for clip in clips),
         "clips_cut": sum(len(clip.parts) > 1 for clip in clips),
         "speakers": len({clip.speaker for clip in clips if clip.speaker}) or None,
@@ -68,7 +68,7 @@ def collect(
 def _with_audio(
     name: str, candidates: Sequence[Candidate], evidence: Evidence, watch: Watch, threads: int
 ) -> Iterator[tuple[Candidate, Audio | InputError]]:
-    spans: defaultdict[Recording, list[Span]] = defaultdict(list)
+    spans: defaultdict[Track, list[Span]] = defaultdict(list)
     for clip in candidates:
         spans[watch(clip.audio), clip.channel].append(span_of(clip.start_s, clip.end_s))
 
@@ -79,27 +79,28 @@ def _with_audio(
         converted[recording] = results
         progress.advance(len(results), len(results))
     for clip in candidates:
-        audio = converted[clip.audio, clip.channel][span_of(clip.start_s, clip.end_s)]
-        if isinstance(audio, Audio):
-            watch(evidence.audio(audio.pcm_sha256))
-        yield clip, audio
+        yield clip, converted[clip.audio, clip.channel][span_of(clip.start_s, clip.end_s)]
 
 
-def _convert(
-    evidence: Evidence, work: tuple[Recording, list[Span]]
-) -> dict[Span, Audio | InputError]:
+def _convert(evidence: Evidence, work: tuple[Track, list[Span]]) -> dict[Span, Audio | InputError]:
     (path, channel), spans = work
-    try:
-        return canonicalise(evidence, path, channel, spans)
-    except DiskFull:
-        raise
-    except InputError as error:
-        return dict.fromkeys(spans, error)
+    return canonicalise(evidence, path, channel, spans)
 
 
-def _clip(
-    corpus: str, source: Source, candidate: Candidate, audio: Audio, pieces: list[Part]
+def finished(
+    corpus: str,
+    source: Source,
+    candidate: Candidate,
+    audio: Audio,
+    evidence: Evidence,
+    watch: Watch,
+    cut_at_pauses_s: float | None,
 ) -> Clip:
+    whole = Part(audio.pcm_sha256, 0, audio.samples)
+    pieces = parts(evidence, whole, cut_at_pauses_s)
+    for piece in (whole, *pieces):
+        # So that a deleted copy is made again before anything needs it.
+        watch(evidence.audio(piece.audio_sha256))
     reference = candidate.reference if candidate.speech_expected else candidate.reference or ""
     return Clip(
         corpus=corpus,

@@ -1,9 +1,11 @@
 """Narrow a corpus to languages, clip ids or a seeded sample."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import islice
 
-from earwitness import files, languages
+from earwitness import languages
+from earwitness.corpus.rota import Rota
 from earwitness.corpus.source import Candidate, Source
 from earwitness.errors import some
 
@@ -30,24 +32,20 @@ def select(
             if not any(languages.covers([tag], other) for other in present)
         ]
         chosen = [clip for clip in chosen if languages.covers(source.languages, clip.language)]
-    if source.clips_per_language:
+    if isinstance(source.clips_per_language, int):
         chosen = _sample(chosen, source.clips_per_language, seed)
     return chosen, problems
 
 
 def _sample(clips: Sequence[Candidate], size: int, seed: int) -> list[Candidate]:
-    """Every speaker is heard once before any is heard twice, and controls are always kept.
-
-    The order does not depend on `size`, so a larger sample keeps the smaller one's transcripts.
-    """
-    turns: Counter[tuple[str, str | None]] = Counter()
-    queues: defaultdict[str, list[tuple[int, str, str]]] = defaultdict(list)
-    speech = (clip for clip in clips if clip.speech_expected)
-    for clip in sorted(speech, key=lambda clip: files.hash_json([seed, clip.id])):
-        turns[clip.language, clip.speaker] += 1
-        turn = turns[clip.language, clip.speaker] if clip.speaker else 1
-        # Not the clip's own hash, which would put the most talkative speakers first.
-        place = files.hash_json([seed, "turn", clip.speaker or clip.id])
-        queues[clip.language].append((turn, place, clip.id))
-    drawn = {clip_id for queue in queues.values() for *_, clip_id in sorted(queue)[:size]}
+    """Controls are always kept."""
+    by_language, drawn = defaultdict(list), set()
+    for clip in clips:
+        if clip.speech_expected:
+            by_language[clip.language].append(clip)
+    for pool in by_language.values():
+        rota = Rota([pool], seed)
+        for clip in islice(rota, size):
+            rota.heard(clip)
+            drawn.add(clip.id)
     return [clip for clip in clips if clip.id in drawn or not clip.speech_expected]

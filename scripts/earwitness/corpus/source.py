@@ -1,11 +1,11 @@
-"""What a source provides. All else is done for it by the collector."""
+"""A corpus in the study file, and what a source of the user's own files provides."""
 
 from abc import abstractmethod
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from earwitness.formats.segments import clean_id
 from earwitness.rows import Choices, ReferenceKind, TimingKind, Word
@@ -17,6 +17,17 @@ NARROWING = {"languages", "clips", "clips_per_language"}
 
 def split_name(text: str) -> str:
     return "development" if text.casefold() == "dev" else text.casefold()
+
+
+def _size(value: Any) -> int | str:
+    if str(value).casefold() == "all":
+        return "all"
+    if not (str(value).isdecimal() and int(value)):
+        raise ValueError(f"`{value}` is neither a number of clips nor `all`.")
+    return int(value)
+
+
+SampleSize = Annotated[int | Literal["all"], BeforeValidator(_size)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +43,7 @@ class Candidate:
     reference_kind: ReferenceKind
     choices: Choices | None = None
     speaker: str | None = None
+    category: str | None = None
     speech_expected: bool = True
     channel: int | None = None
     start_s: float | None = None
@@ -53,7 +65,8 @@ class Listing:
 
 
 class Source(Settings, frozen=True):
-    """A corpus in the study file."""
+    # Whether its audio may be the user's own, which some vendors would train on.
+    is_private: ClassVar[bool] = True
 
     source: str
     languages: LanguageTags | None = None
@@ -61,7 +74,11 @@ class Source(Settings, frozen=True):
         Annotated[list[Annotated[str, AfterValidator(clean_id)]], OneOrMore, Field(min_length=1)]
         | None
     ) = None
-    clips_per_language: Annotated[int, Field(ge=1)] | None = None
+    clips_per_language: SampleSize | None = None
+
+
+class Listed(Source, frozen=True):
+    """A corpus whose clips are all on disk, and are all checked."""
 
     @abstractmethod
     def listing(self, watch: Watch) -> Listing: ...

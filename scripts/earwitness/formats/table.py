@@ -44,6 +44,11 @@ class Table:
         found = self.present(names)
         return self.columns[found[0]] if found else [None] * len(self.numbers)
 
+    def others(self, index: int, understood: Collection[str]) -> dict[str, str]:
+        """A row's filled cells in the remaining columns."""
+        cells = ((name, column[index]) for name, column in self.columns.items())
+        return {name: value for name, value in cells if value and name not in understood}
+
     @cached_property
     def places(self) -> list[str]:
         name = self.path.name

@@ -15,6 +15,7 @@ from earwitness.resources import CONFIG, PACKAGE, WORKFLOW
 _IMPORT = re.compile(r"^ *from earwitness([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 # Files that a module reads, and that are as much its code.
 _DATA = {
+    PACKAGE / "corpus" / "cards.py": CONFIG / "datasets.yaml",
     PACKAGE / "languages.py": CONFIG / "languages.tsv",
     PACKAGE / "providers" / "prices.py": CONFIG / "prices.tsv",
     PACKAGE / "report" / "page.py": PACKAGE / "report" / "templates",

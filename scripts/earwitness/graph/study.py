@@ -1,16 +1,19 @@
-"""Open the study that a run is about."""
+"""Open the study that a run is about, and check what no one section of it can."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
-from earwitness.errors import InputError, refuse_if_any
+from earwitness.corpus.trials import is_guarded
+from earwitness.errors import InputError, refuse_if_any, suggestion
 from earwitness.providers import PROVIDERS, system_of
+from earwitness.providers.base import Engine
 from earwitness.providers.hosted.base import Hosted
 from earwitness.resources import CONFIG
-from earwitness.sources import SOURCES
+from earwitness.sources import PUBLISHED, SOURCES
 from earwitness.study.load import load_study
-from earwitness.study.schema import Study
+from earwitness.study.schema import Section, Study
 
 
 def open_study(configfiles: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> Study:
@@ -19,12 +22,23 @@ def open_study(configfiles: Sequence[Path], overrides: Mapping[str, Any] | None 
         raise InputError("A study is one file. Give --configfile only one.")
     path = Path(configfiles[0]) if configfiles else CONFIG / "demo.yaml"
     study = load_study(path, SOURCES, PROVIDERS, overrides)
-    refuse_if_any(path, list(_unacknowledged(study)))
+    refuse_if_any(path, [*_unacknowledged(study), *_unpinned(study), *_bad_exclusions(study)])
     return study
 
 
+def excluded_here(section: Section) -> list[str]:
+    """The corpora of the same study that must be collected before this one."""
+    return [name for name in section.get("exclude", []) if "/" not in name]
+
+
+def meets_candidate(study: Study, corpus: str) -> bool:
+    """A local corpus may name its splits row by row, which the study file does not show."""
+    section = study.corpora[corpus]
+    return bool(study.candidate) and (section["source"] == "local" or is_guarded(section["split"]))
+
+
 def _unacknowledged(study: Study) -> Iterator[str]:
-    is_private = any(corpus["source"] == "local" for corpus in study.corpora.values())
+    is_private = any(SOURCES[corpus["source"]].is_private for corpus in study.corpora.values())
     for name, section in study.systems.items():
         if isinstance(service := system_of(section), Hosted):
             if service.is_billed and study.budget.usd is None:
@@ -34,3 +48,43 @@ def _unacknowledged(study: Study) -> Iterator[str]:
                     f"`systems.{name}`: no request can forbid this vendor to train on your audio. Check "
                     "your account's settings, then set `allow_training: true` to send it all the same."
                 )
+
+
+def _unpinned(study: Study) -> Iterator[str]:
+    if study.candidate is None:
+        for name, section in study.corpora.items():
+            if section["source"] in PUBLISHED and is_guarded(section["split"]):
+                yield (
+                    f"`corpora.{name}` is a {section['split']} split, so the system that it is to judge "
+                    f"must be pinned first. Name it, as in `candidate: {next(iter(study.systems))}`."
+                )
+    elif study.candidate not in study.systems:
+        hint = suggestion(study.candidate, study.systems)
+        yield f"`candidate`: there is no system `{study.candidate}`. {hint}"
+    elif not (system := system_of(study.systems[study.candidate])).version and (
+        isinstance(system, Hosted) or not isinstance(system, Engine)
+    ):
+        yield (
+            f"`systems.{study.candidate}` is the candidate, but has no weights here to be pinned by. "
+            "Give it a `version`, and change that with the model."
+        )
+
+
+def _bad_exclusions(study: Study) -> Iterator[str]:
+    earlier = {name: excluded_here(section) for name, section in study.corpora.items()}
+    for name, section in study.corpora.items():
+        for other in section.get("exclude", []):
+            if other.startswith(f"{study.id}/") and other.partition("/")[2] in earlier:
+                yield f"`corpora.{name}.exclude`: write `{other.partition('/')[2]}` alone."
+            elif "/" not in other and other not in earlier:
+                yield (
+                    f"`corpora.{name}.exclude`: there is no corpus `{other}`. "
+                    f"{suggestion(other, earlier)} Another study's is written `study-id/{other}`."
+                )
+    try:
+        TopologicalSorter(earlier).prepare()
+    except CycleError as error:
+        yield (
+            f"`exclude` goes in a circle ({' → '.join(error.args[1])}). Name the earlier corpus on the "
+            "later one only: that keeps them apart in both directions."
+        )

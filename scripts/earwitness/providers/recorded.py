@@ -2,8 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Self
+
+from pydantic import model_validator
 
 from earwitness.errors import counted, some
+from earwitness.formats.columns import column_name
 from earwitness.formats.segments import Segment
 from earwitness.providers.base import Model, System
 from earwitness.providers.plan import Task
@@ -16,8 +20,8 @@ from earwitness.watch import Watch
 
 
 class Recorded(System, frozen=True):
-    # `{corpus}` stands for each corpus's name.
-    path: ExistingPath
+    # `{corpus}` stands for each corpus's name. With no path, `column` is one of the corpus's own.
+    path: ExistingPath | None = None
     format: str | None = None
     column: str | None = None
     tier: str | None = None
@@ -27,7 +31,17 @@ class Recorded(System, frozen=True):
     def cannot(self, clip: Clip, mode: Mode, model: Model | None) -> str | None:
         if mode != self.mode:
             return f"its transcripts were made in mode {self.mode} (key `mode`)"
+        if not self.path and column_name(self.column or "") not in clip.columns:
+            return f"the clips have nothing in the column `{self.column}`"
         return super().cannot(clip, mode, model)
+
+    @model_validator(mode="after")
+    def _know_where(self) -> Self:
+        if not (self.path or self.column):
+            raise ValueError(
+                "it needs the `path` of its transcripts, or a `column` of the corpus that has them."
+            )
+        return self
 
     def outcomes(
         self, tasks: Sequence[Task], everything: Sequence[Clip], narrowed: bool, watch: Watch
@@ -35,6 +49,12 @@ class Recorded(System, frozen=True):
         """The outcomes of one corpus's tasks, and warnings. `everything` is the whole study."""
         if not tasks:
             return [], []
+        if not self.path:
+            texts = (task.clip.columns[column_name(self.column or "")] for task in tasks)
+            return [
+                Outcome(task.clip.id, task.mode, "completed", text=text, model=self.version)
+                for task, text in zip(tasks, texts, strict=True)
+            ], []
         corpus = tasks[0].clip.corpus
         path = Path(str(self.path).replace("{corpus}", corpus))
         saved = read_transcripts(

@@ -14,7 +14,7 @@ from markupsafe import Markup, escape
 from earwitness.errors import counted
 from earwitness.evidence import Evidence
 from earwitness.progress import span
-from earwitness.report import circumstances, ranking, verdicts
+from earwitness.report import circumstances, coverage, ranking, verdicts
 from earwitness.report.diff import Column, columns, direction
 from earwitness.report.mistakes import error_label, mistakes
 from earwitness.report.results import Report
@@ -53,6 +53,7 @@ def render(report: Report, scores: pa.Table, evidence: Evidence, page: Path) -> 
         sections=mistakes(report, scores),
         diff=_diff,
         verdicts=verdicts,
+        coverage=coverage,
         circumstances=circumstances,
         unsupported=ranking.unsupported_lines(report["unsupported"]),
     )

@@ -95,7 +95,8 @@ class Ranking:
             return ""
         references = "no" if keys["reference_kind"] == "none" else keys["reference_kind"]
         mode = "language given" if keys["mode"] == "explicit" else "language withheld"
-        return f"{keys['corpus']}, {keys['split']} split, {references} references, {mode}"
+        corpus = f"a sample of {keys['corpus']}" if self.cells[0].get("sample") else keys["corpus"]
+        return f"{corpus}, {keys['split']} split, {references} references, {mode}"
 
     @property
     def title(self) -> str:

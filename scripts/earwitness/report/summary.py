@@ -7,10 +7,12 @@ from importlib import metadata
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from earwitness.errors import refuse_if_any
 from earwitness.evidence import Evidence, now
 from earwitness.providers.budget import Ledger, total
+from earwitness.report import coverage
 from earwitness.report.results import Report, results
 from earwitness.rows import About
 from earwitness.scoring.rules import Counting, Pooling, libraries
@@ -24,22 +26,30 @@ def summarise(
     jobs: Mapping[tuple[str, str], About],
 ) -> Report:
     """`jobs` holds what each transcription job said of itself, by corpus and system."""
+    coverage.refuse_if_empty(list(corpora.values()))
+    covered = coverage.rows_of(list(corpora.values()))
+    gaps = coverage.gaps(covered)
     unsupported = [entry for about in jobs.values() for entry in about["unsupported"]]
     if not len(scores):
         reasons = {f"{e['system']} on {e['corpus']}: {e['reason']}." for e in unsupported}
-        refuse_if_any("No system can run on any clip. The study", sorted(reasons))
+        refuse_if_any("No system can run on any clip. The study", [*gaps, *sorted(reasons)])
     counting = Counting(study.normalizer, study.merge_compounds, study.equivalents)
     pooling = Pooling(study.slices, study.cluster_by, study.resamples, study.seed)
     report = results(scores, counting, pooling)
     earlier = [w for about in [*corpora.values(), *jobs.values()] for w in about["warnings"]]
     for cell in report["cells"]:
         cell["hinted"] = bool(jobs[cell["corpus"], cell["system"]]["hints"])
+        cell["sample"] = _is_sample(corpora[cell["corpus"]], cell["language"])
+    states = scores["state"].unique().to_pylist()
     return report | {
         "study": study.id,
-        "complete": {"interrupted", "not_run"}.isdisjoint(scores["state"].unique().to_pylist()),
+        "complete": not gaps and {"interrupted", "not_run"}.isdisjoint(states),
+        "coverage": covered,
+        "candidates": {name: a["candidate"] for name, a in corpora.items() if a.get("candidate")},
+        "holdout_shown": study.show_holdout,
         "spent": _spent(study),
         "unsupported": unsupported,
-        "warnings": earlier + report["warnings"],
+        "warnings": gaps + earlier + report["warnings"],
         "provenance": {
             "created": now(),
             "software": {
@@ -54,6 +64,27 @@ def summarise(
     }
 
 
+def without_holdout_text(scores: pa.Table) -> pa.Table:
+    """Whoever reads a holdout's errors will mend them, and it is then a holdout no longer."""
+    shown = pc.not_equal(scores["split"], "holdout")
+    for name in ("reference", "hypothesis", "reference_scored", "hypothesis_scored"):
+        blank = pa.scalar(None, scores[name].type)
+        scores = scores.set_column(
+            scores.column_names.index(name), name, pc.if_else(shown, scores[name], blank)
+        )
+    return scores
+
+
+def _is_sample(corpus: About, language: str) -> bool:
+    for row in corpus["coverage"]:
+        if row["language"] == language:
+            return bool(row["sample"])
+    return bool(
+        corpus["clips"] < corpus["clips_in_source"]
+        and {"clips", "clips_per_language"} & corpus["settings"].keys()
+    )
+
+
 def _spent(study: Study) -> dict[str, Any]:
     charges = Ledger(Evidence(study.evidence), study.id, study.budget).charges().values()
     names = sorted({charge.system for charge in charges})
@@ -64,4 +95,5 @@ def _spent(study: Study) -> dict[str, Any]:
 
 
 def _facts(about: About) -> About:
-    return {key: value for key, value in about.items() if key not in ("warnings", "unsupported")}
+    elsewhere = ("warnings", "unsupported", "coverage", "candidate")
+    return {key: value for key, value in about.items() if key not in elsewhere}

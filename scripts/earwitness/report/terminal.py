@@ -5,6 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 import regex
 from tabulate import tabulate
 
+from earwitness.errors import counted
+from earwitness.progress import span
+from earwitness.report import coverage as collected
 from earwitness.report import verdicts
 from earwitness.report.circumstances import answered, spending
 from earwitness.report.ranking import (
@@ -19,6 +22,7 @@ from earwitness.report.ranking import (
     unsupported_lines,
 )
 from earwitness.report.results import Report
+from earwitness.rows import About
 from earwitness.scoring.cells import Cell
 
 
@@ -28,11 +32,25 @@ def summary_text(report: Report) -> str:
     compounds = ", split or joined compounds accepted" if normalizer["merge_compounds"] else ""
     parts.append(f"Normaliser: {normalizer['name']} {normalizer['version']}{compounds}.")
     parts += spending(report)
+    if rows := report.get("coverage"):
+        parts.append(table(list(map(collected.cells, rows)), labels=5))
+    parts += collected.candidate_lines(report.get("candidates", {}))
     parts += listed("Unsupported, so not planned", unsupported_lines(report.get("unsupported", ())))
     parts += listed("Warnings", report["warnings"])
     if not report.get("complete", True):
-        parts.append("INCOMPLETE: some tasks are unscored. The warnings say how to finish them.")
+        parts.append("INCOMPLETE: some clips or scores are missing. The warnings say what to do.")
     return printable("\n\n".join(parts)) + "\n"
+
+
+def corpora_text(corpora: Mapping[str, About]) -> str:
+    rows = collected.rows_of(list(corpora.values()))
+    parts = [table(list(map(collected.cells, rows)), labels=5)] if rows else []
+    totals = (
+        f"{n}: {counted(a['clips'], 'clip')}, {span(a['duration_s'])}" for n, a in corpora.items()
+    )
+    parts += listed("Corpora", totals)
+    parts += listed("Missing", collected.gaps([row for row in rows if row["state"] != "failed"]))
+    return printable("\n\n".join(parts))
 
 
 def _ranking_parts(ranking: Ranking) -> list[str]:

@@ -1,13 +1,44 @@
-"""Where corpora come from. A new source is one module and one line here."""
+"""Where corpora come from. A new source is one module, one line here and, if published, a card."""
 
+from earwitness.corpus.published import Published
 from earwitness.corpus.source import Source
+from earwitness.sources.ami import Ami
+from earwitness.sources.catalog import Catalog
+from earwitness.sources.downloads.accent_archive import AccentArchive
+from earwitness.sources.downloads.chime6 import Chime6
+from earwitness.sources.downloads.common_voice import CommonVoice
+from earwitness.sources.downloads.l2_arctic import L2Arctic
+from earwitness.sources.hub.any_dataset import AnyDataset
+from earwitness.sources.hub.fleurs import Fleurs
+from earwitness.sources.hub.latin_audio import LatinAudio
+from earwitness.sources.hub.ml_superb import MlSuperb
+from earwitness.sources.hub.omnilingual import Omnilingual
+from earwitness.sources.hub.ravnursson import Ravnursson
+from earwitness.sources.librispeech import LibriSpeech
 from earwitness.sources.local.source import Local
+from earwitness.sources.openslr import OpenSlr
+from earwitness.sources.video.source import Videos
 from earwitness.study.schema import Section
 
-SOURCES: dict[str, type[Source]] = {
-    "local": Local,
+PUBLISHED: dict[str, type[Published]] = {
+    "ami": Ami,
+    "catalog": Catalog,
+    "chime-6": Chime6,
+    "common-voice": CommonVoice,
+    "fleurs": Fleurs,
+    "huggingface": AnyDataset,
+    "l2-arctic": L2Arctic,
+    "latin-audio": LatinAudio,
+    "librispeech": LibriSpeech,
+    "ml-superb": MlSuperb,
+    "omnilingual": Omnilingual,
+    "openslr": OpenSlr,
+    "ravnursson": Ravnursson,
+    "speech-accent-archive": AccentArchive,
+    "video": Videos,
 }
+SOURCES: dict[str, type[Source]] = {"local": Local, **PUBLISHED}
 
 
-def source_of(section: Section) -> Source:
-    return SOURCES[section["source"]].model_validate(section)
+def published(section: Section) -> Published:
+    return PUBLISHED[section["source"]].model_validate(section)

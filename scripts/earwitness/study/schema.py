@@ -101,6 +101,8 @@ class Study(Settings, frozen=True):
     id: Name
     corpora: Annotated[dict[Name, Section], Field(min_length=1)]
     systems: Annotated[dict[Name, Section], Field(min_length=1)]
+    candidate: Name | None = None
+    show_holdout: bool = False
     modes: Annotated[
         list[Literal["explicit", "auto"]], OneOrMore, Field(min_length=1), AfterValidator(_distinct)
     ] = ["explicit"]

@@ -110,11 +110,7 @@ class Manifest:
             timing_kind=timing_kind,
             licence=cell(table, index, _LICENCE, str) or defaults.licence,
             terms=cell(table, index, ["terms"], cells.terms) or [],
-            columns={
-                name: value
-                for name, column in table.columns.items()
-                if name not in _UNDERSTOOD and (value := column[index])
-            },
+            columns=table.others(index, _UNDERSTOOD),
         )
 
     def _reference(self, index: int) -> tuple[str | None, Choices | None]:

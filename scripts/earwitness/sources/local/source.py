@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from earwitness import files, languages
-from earwitness.corpus.source import Listing, Source, split_name
+from earwitness.corpus.source import Listed, Listing, split_name
 from earwitness.errors import InputError, counted, some
 from earwitness.formats import columns
 from earwitness.formats.read import TABLE_READERS, read_table
@@ -25,7 +25,7 @@ from earwitness.watch import Watch
 _MANIFEST_STEMS = {"metadata", "manifest", "validated", "train", "dev", "test"}
 
 
-class Local(Source, frozen=True):
+class Local(Listed, frozen=True):
     path: ExistingPath
     audio_root: ExistingPath | None = None
     references: ExistingPath | None = None

@@ -1,0 +1,91 @@
+"""A download, unpacked or not. It is pinned by the names and sizes of its files."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from earwitness import files
+from earwitness.corpus.offers import Visit
+from earwitness.corpus.published import Published, Texts
+from earwitness.evidence import Evidence, Record, now
+from earwitness.sources.archives import downloaded
+from earwitness.study.schema import StudyPath
+from earwitness.transfer.copies import File, named, tree
+from earwitness.transfer.hub import Pin
+from earwitness.transfer.session import FetchError, Limits, Session
+from earwitness.watch import Watch
+
+
+class Sighting(Record, frozen=True):
+    """That a path held a download, which can then be deleted without losing the corpus."""
+
+    revision: str
+    created: str
+
+
+class Download(Published, frozen=True):
+    incidental = Published.incidental | {"path", "archives"}
+
+    path: StudyPath | None = None
+    # Below `mirror`, in place of `path`.
+    archives: Texts = Field(default_factory=list)
+    limits: Limits = Limits(download_mb=32_000, member_mb=1000, disk_mb=40_000, minutes=240)
+
+    def pin(self, session: Session, evidence: Evidence, watch: Watch) -> Pin:
+        revision = self.revision or (self._seen(evidence, watch) if self.path else "unversioned")
+        return Pin(dataset=self.card.dataset, revision=revision)
+
+    def _seen(self, evidence: Evidence, watch: Watch) -> str:
+        assert self.path
+        kind = f"sightings/{files.hash_text(str(self.path.resolve()))}"
+        if not watch(self.path).exists():
+            if seen := [sighting for _, sighting in evidence.all(kind, Sighting)]:
+                return max(seen, key=lambda sighting: sighting.created).revision
+            raise self._missing(f"{self.path} does not exist")
+        sizes = {
+            # An index that was corrected may keep its size.
+            name: files.hash_file(watch(path)) if path.suffix in (".tsv", ".csv", ".json", ".txt")
+            else path.stat().st_size
+            for name, path in named([self.path]).items()
+        }  # fmt: skip
+        revision = files.hash_json(sizes)[:16]
+        evidence.put(kind, revision, Sighting(revision=revision, created=now("microseconds")))
+        return revision
+
+    def find(self, visit: Visit, pattern: str) -> dict[str, File]:
+        return self.matching(visit, re.compile(pattern).search)
+
+    def matching(self, visit: Visit, wanted: Callable[[str], object]) -> dict[str, File]:
+        """The wanted files, in the order of their names."""
+        found: dict[str, Path] = {name: downloaded(self, visit, name) for name in self.archives}
+        if self.path and not self.path.exists():
+            raise self._missing(f"{self.path} does not exist")
+        if self.path:
+            found = named([self.path])
+            visit.session.checks.unverified[str(self.path)] = (
+                "it is a copy on disk, with no published hash"
+            )
+        return dict(sorted(tree(visit.session, found, wanted).items()))
+
+    def only(self, found: dict[str, File], pattern: str, what: str) -> dict[str, File]:
+        if not (own := {name: file for name, file in found.items() if re.search(pattern, name)}):
+            raise self._missing(f"{self.path or self.mirror} has no {what}")
+        return own
+
+    def _missing(self, what: str) -> FetchError:
+        return FetchError(
+            "missing_download",
+            f"{what}. Download the corpus from {self.card.url}, and set `path` to it or its folder.",
+        )
+
+    @model_validator(mode="after")
+    def _know_where(self) -> Self:
+        if bool(self.path) == bool(self.mirror) or bool(self.mirror) != bool(self.archives):
+            raise ValueError(
+                f"it needs either `path`, to your download from {self.card.url}, or `mirror` with "
+                "the names of the `archives` there."
+            )
+        return self

@@ -1,0 +1,1 @@
+"""Clips of online videos, with their captions."""
