@@ -369,3 +369,71 @@ def test_protected_clips_that_were_used_for_development_are_warned_of(host, work
     workspace.snakemake("scores")
     [warning] = [text for text in workspace.report()["warnings"] if "4 protected clips" in text]
     assert "`exclude: [screen/corpus]`" in warning
+
+
+def test_a_corpus_never_grows_into_the_clips_of_one_that_excludes_it(dataset, evidence):
+    first = dataset([(n, f"s{n}") for n in range(20)], clips_per_language=3, split="train")
+    second = first | {"exclude": ["first"], "clips_per_language": 5}
+    corpora = {"first": first, "second": second}
+
+    def clips_of(name, **keys):
+        return ids(gathered(corpora[name] | keys, evidence, name=name, others=corpora)[0])
+
+    before, apart = clips_of("first"), clips_of("second")
+    gathered(first | {"clips_per_language": 6}, evidence, study="unrelated")
+    for size in (4, 6):
+        grown = clips_of("first", clips_per_language=size)
+        assert (grown[:3], len(grown), set(grown) & set(apart)) == (before, size, set())
+    assert clips_of("second") == apart
+
+
+def test_a_holdout_keeps_a_clip_whose_sentence_development_draws_later(dataset, evidence):
+    tuning = dataset([(0, "ann"), (1, "bob", {"text": said(5)})], clips_per_language=1)
+    final = dataset([(5, "cyd")], split="dev", source_split="dev", clips_per_language=1)
+    final |= {"split": "holdout", "exclude": ["tuning"]}
+    assert ids(gathered(tuning | {"where": {"id": "c0"}}, evidence, name="tuning")[0]) == ["c0"]
+    held, _ = gathered(final, evidence, name="final")
+    gathered(tuning | {"clips_per_language": 2}, evidence, name="tuning")
+    clips, [row] = gathered(final, evidence, name="final")
+    assert clips == held != [] and "the sentences of 1 clip" in row["caveats"][-1]
+
+
+def test_max_speakers_leaves_speakers_for_a_holdout(dataset, evidence):
+    tuning = dataset([(n, f"s{n % 4}") for n in range(20)], clips_per_language=6)
+    final = tuning | {"split": "holdout"}
+    gathered(tuning, evidence, name="greedy")
+    [row] = gathered(final | {"exclude": ["greedy"]}, evidence)[1]
+    assert row["clips"] == 0 and "`max_speakers`" in row["reason"]
+    clips, _ = gathered(tuning | {"max_speakers": 2}, evidence, name="tuning")
+    assert sorted(Counter(clip.speaker for clip in clips).values()) == [3, 3]
+    assert len(gathered(final | {"exclude": ["tuning"]}, evidence)[0]) == 6
+
+
+def test_a_glob_cannot_bring_the_test_split_into_development(dataset, evidence):
+    dataset([(0, "ann")], split="test")
+    section = dataset([(1, "bob")]) | {"source_split": None}
+    [row] = gathered(section | {"files": "en/*.parquet"}, evidence)[1]
+    assert row["state"] == "failed" and "en/test-00000.parquet" in row["reason"]
+    [clip] = gathered(section | {"files": "en/train*", "split": "holdout"}, evidence)[0]
+    assert clip.source_split == "en/train*"
+
+
+@pytest.mark.parametrize(
+    ("shown", "final", "message"),
+    [
+        ({}, {}, "Add `exclude: .shown.`"),
+        ({"clips_per_language": "all"}, {"exclude": "shown"}, "would leave that no clip"),
+    ],
+)
+def test_a_holdout_cannot_share_its_split_unguarded(shown, final, message, workspace):
+    fleurs = {"source": "fleurs", "languages": "hi"}
+    workspace.study["candidate"] = "ours"
+    corpora = {
+        "shown": fleurs | shown | {"split": "test"},
+        "final": fleurs | final | {"split": "holdout"},
+    }
+    workspace.study["corpora"] = corpora
+    with pytest.raises(InputError, match=message):
+        open_study([workspace.save()])
+    corpora["final"]["languages"] = "ta"
+    open_study([workspace.save()])

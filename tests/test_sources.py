@@ -218,6 +218,8 @@ def test_common_voice_hides_accounts_and_outlives_its_download(host, tmp_path, e
     clips, _ = gathered(section, evidence)
     assert not any("account" in repr(clip) for clip in clips)
     assert clips[0].columns == {"accent": "north"}
+    (tmp_path / "cv/tk.tar.gz").unlink()
+    assert gathered(section, evidence)[0] == clips
     (tmp_path / "cv").rename(tmp_path / "elsewhere")
     assert gathered(section, evidence)[0] == clips
     rows = gathered(section | {"clips_per_language": 5}, evidence)[1]

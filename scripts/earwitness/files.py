@@ -1,5 +1,6 @@
 """Hashes, atomic writes and private folders."""
 
+import fcntl
 import hashlib
 import json
 import os
@@ -92,6 +93,15 @@ def _sync(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Wait for a lock that ends with the block, or with the process."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 def make_private(folder: Path) -> None:

@@ -3,20 +3,21 @@
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 
 from pydantic import JsonValue
 
 from earwitness import files
-from earwitness.corpus.gather import Gathering, Kept, allowed
+from earwitness.corpus.gather import Gathering, Kept, is_allowed
 from earwitness.corpus.offers import Visit
 from earwitness.corpus.published import Published
-from earwitness.corpus.snapshots import Exclusions
+from earwitness.corpus.snapshots import Bounds
 from earwitness.errors import InputError
 from earwitness.evidence import Evidence, Record, now
 from earwitness.transfer.hub import Pin
-from earwitness.transfer.session import Checks, FetchError, Session, locked, session_in
+from earwitness.transfer.session import Checks, FetchError, Session, session_in
 
 
 class Collection(Record, frozen=True):
@@ -24,6 +25,8 @@ class Collection(Record, frozen=True):
     terms: dict[str, JsonValue]
     # Null for a whole split.
     asked: int | None
+    # The corpora that it was to keep clear of.
+    exclude: list[str]
     listed: int
     clips: list[Kept]
     # Ids by reason.
@@ -35,7 +38,7 @@ class Collection(Record, frozen=True):
 @contextmanager
 def dealing(source: Published, evidence: Evidence, name: str) -> Iterator[Session]:
     """What a publisher sends may have any shape, and one odd file must not stop other languages."""
-    with locked(evidence.path("locks", name, "")):
+    with files.locked(evidence.path("locks", name, "")):
         try:
             with session_in(evidence.root / "downloads" / name, source.limits) as session:
                 yield session
@@ -64,39 +67,68 @@ def series_terms(source: Published, pin: Pin, language: str, seed: int) -> dict[
     }
 
 
+def was_collected(
+    source: Published, pin: Pin, language: str, seed: int, evidence: Evidence
+) -> bool:
+    series = files.hash_json(series_terms(source, pin, language, seed))
+    return (evidence.root / "collections" / series).exists()
+
+
+def _usable(collection: Collection, source: Published, bounds: Bounds) -> list[Kept]:
+    own = bounds.excluded
+    # No one can see a protected sentence to avoid it, so a later use of it takes no clip away.
+    if collection.exclude == bounds.names:
+        own = replace(own, sentences=set())
+    return [
+        clip
+        for clip in collection.clips
+        if is_allowed(clip, source, own if clip.id in bounds.held else bounds.avoided)
+    ]
+
+
 def obtain(
     source: Published,
     pin: Pin,
     language: str,
     seed: int,
     evidence: Evidence,
-    exclusions: Exclusions,
-    avoided: Exclusions,
+    bounds: Bounds,
 ) -> tuple[Collection, Path]:
-    """From the evidence if it is there. `avoided` holds for new clips only, and includes `exclusions`."""
+    """From the evidence if it is there."""
     terms = series_terms(source, pin, language, seed)
     series = files.hash_json(terms)
     asked = None if source.clips_per_language == "all" else source.clips_per_language
-    kind, name = f"collections/{series}", files.hash_json([asked, exclusions.digest()])
+    kind, name = (
+        f"collections/{series}",
+        files.hash_json([asked, bounds.names, bounds.excluded.digest()]),
+    )
 
     def is_here(clip: Kept) -> bool:
         return evidence.audio(clip.audio.pcm_sha256).exists()
 
     found = evidence.get(kind, name, Collection)
+    # Another corpus drew this one, and it holds clips of a corpus that excludes ours.
+    if found and _usable(found, source, bounds) != found.clips:
+        name = files.hash_json([name, bounds.avoided.digest()])
+        found = evidence.get(kind, name, Collection)
     if found and all(map(is_here, found.clips)):
         return found, evidence.path(kind, name)
 
-    records = (record for _, record in evidence.all(kind, Collection))
-    base = found or max(records, key=lambda r: (len(r.clips), r.created), default=None)
-    earlier = allowed(base.clips, source, exclusions)[:asked] if base else []
+    records = (r for _, r in evidence.all(kind, Collection) if set(r.exclude) <= set(bounds.names))
+    base = found or max(
+        records, key=lambda r: (len(r.exclude), len(r.clips), r.created), default=None
+    )
+    earlier = _usable(base, source, bounds)[:asked] if base else []
     if base and len(earlier) == asked and all(map(is_here, earlier)):
-        made = base.model_copy(update={"asked": asked, "clips": earlier, "created": now()})
+        made = base.model_copy(
+            update={"asked": asked, "exclude": bounds.names, "clips": earlier, "created": now()}
+        )
         return evidence.settle(kind, name, made), evidence.path(kind, name)
 
     with dealing(source, evidence, series) as session:
         config, label = str(terms["config"]), f"Collecting {source.source} {language}"
         gathering = Gathering(
-            source, Visit(session, evidence, pin, language, config, seed), avoided
+            source, Visit(session, evidence, pin, language, config, seed), bounds.avoided
         )
         if lost := [clip for clip in earlier if not is_here(clip)]:
             gathering.restore(lost)
@@ -108,6 +140,7 @@ def obtain(
             found = Collection(
                 terms=terms,
                 asked=asked,
+                exclude=bounds.names,
                 listed=max(gathering.listed, base.listed if base else 0),
                 clips=list(gathering.clips.values()),
                 rejected=gathering.rejected,

@@ -11,9 +11,10 @@ from earwitness import files, languages
 from earwitness.corpus import checks, snapshots
 from earwitness.corpus.cards import cards
 from earwitness.corpus.collect import described, finished
-from earwitness.corpus.collections import Collection, dealing, obtain
+from earwitness.corpus.collections import Collection, dealing, obtain, was_collected
+from earwitness.corpus.gather import sentence_of
 from earwitness.corpus.published import Published
-from earwitness.corpus.snapshots import Exclusions
+from earwitness.corpus.snapshots import Bounds, Exclusions
 from earwitness.corpus.source import Candidate
 from earwitness.errors import InputError, counted, some, suggestion
 from earwitness.evidence import Evidence
@@ -73,8 +74,8 @@ def collect_language(
     if not pin:
         return [], row
     try:
-        limits = _exclusions(study, name, source, pin, watch)
-        collection, path = obtain(source, pin, language, study.seed, evidence, *limits)
+        bounds = _bounds(study, name, source, pin, watch)
+        collection, path = _obtained(source, pin, language, study.seed, evidence, bounds)
     except FetchError as error:
         return [], row | {"fault": error.fault, "reason": str(error)}
 
@@ -94,7 +95,13 @@ def collect_language(
         split = source.publisher_split
         clips.append(replace(clip, dataset=pin.dataset, source_id=kept.id, source_split=split))
     shortfall = _shortfall(collection, source)
+    if read := sum(sentence_of(source, c.reference) in bounds.excluded.sentences for c in clips):
+        row["caveats"].append(
+            f"Since they were collected, the sentences of {counted(read, 'clip')} were also drawn "
+            "for a corpus that this one excludes."
+        )
     return clips, row | {
+        "revision": collection.terms["revision"],
         "state": "short" if shortfall else "collected",
         "reason": shortfall,
         "clips": len(clips),
@@ -112,10 +119,19 @@ def collect_language(
     }
 
 
-def _exclusions(
-    study: Study, name: str, source: Published, pin: Pin, watch: Watch
-) -> tuple[Exclusions, Exclusions]:
-    """What the corpus excludes; then also the corpora that exclude it, which must not lose clips to it."""
+def _obtained(
+    source: Published, pin: Pin, language: str, seed: int, evidence: Evidence, bounds: Bounds
+) -> tuple[Collection, Path]:
+    try:
+        return obtain(source, pin, language, seed, evidence, bounds)
+    except FetchError as error:
+        for earlier in source.earlier_pins(evidence) if error.fault == "missing_download" else ():
+            if was_collected(source, earlier, language, seed, evidence):
+                return obtain(source, earlier, language, seed, evidence, bounds)
+        raise
+
+
+def _bounds(study: Study, name: str, source: Published, pin: Pin, watch: Watch) -> Bounds:
     evidence = Evidence(study.evidence)
     named = [other if "/" in other else f"{study.id}/{other}" for other in source.exclude]
     for other in named:
@@ -130,9 +146,11 @@ def _exclusions(
         f"{study.id}/{n}" for n, keys in study.corpora.items() if name in keys.get("exclude", ())
     ]
     avoided = [] if source.takes_all else snapshots.traces(evidence, later)
-    return (
+    return Bounds(
+        sorted(set(named)),
         Exclusions.of(excluded, pin.dataset, source.split),
         Exclusions.of(excluded + avoided, pin.dataset, source.split),
+        {trace.source_id for trace in snapshots.traces(evidence, [f"{study.id}/{name}"])},
     )
 
 
@@ -152,8 +170,15 @@ def _shortfall(collection: Collection, source: Published) -> str | None:
     causes = [f"{reason}: {len(ids):,}" for reason, ids in collection.rejected.items()]
     if source.max_clips_per_speaker:
         causes.append(f"at most {source.max_clips_per_speaker} for each speaker")
+    if source.max_speakers:
+        causes.append(f"at most {counted(source.max_speakers, 'speaker')}")
     why = f" ({'; '.join(causes)})" if causes else ""
     advice = " Lower `clips_per_language`, or loosen the filters." if collection.asked else ""
+    if "speaker in an excluded corpus" in collection.rejected:
+        advice = (
+            " The excluded corpora hold its speakers. Collect those anew, under other names and with "
+            "`max_speakers`, or take another `source_split`."
+        )
     return (
         f"only {len(collection.clips):,} of the {counted(collection.listed, 'record')} listed can be "
         f"used{why}.{advice}"

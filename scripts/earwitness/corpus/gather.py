@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -34,16 +34,13 @@ class Kept(BaseModel, frozen=True):
     audio: Audio
 
 
-def allowed(clips: Iterable[Kept], source: Published, exclusions: Exclusions) -> list[Kept]:
-    return [
-        clip
-        for clip in clips
-        if clip.audio.pcm_sha256 not in exclusions.audio
-        and not exclusions.reason(clip.id, clip.speaker, _sentence(source, clip.text))
-    ]
+def is_allowed(clip: Kept, source: Published, exclusions: Exclusions) -> bool:
+    return clip.audio.pcm_sha256 not in exclusions.audio and not exclusions.reason(
+        clip.id, clip.speaker, sentence_of(source, clip.text)
+    )
 
 
-def _sentence(source: Published, text: str | None) -> str | None:
+def sentence_of(source: Published, text: str | None) -> str | None:
     return sentence_key(text) if text and source.distinct_sentences else None
 
 
@@ -68,7 +65,7 @@ class Gathering:
         """The earlier clips come first, so that none of their transcripts is bought again."""
         source, progress = self._source, Progress(label, size, size)
         pools = self._sieved({clip.id for clip in earlier})
-        rota = Rota(pools, self._visit.seed, source.max_clips_per_speaker)
+        rota = Rota(pools, self._visit.seed, source.max_clips_per_speaker, source.max_speakers)
         for clip in earlier:
             self._keep(clip)
             rota.heard(clip)
@@ -115,7 +112,7 @@ class Gathering:
                 return "no reference"
             if self._source.unclear and re.search(self._source.unclear, offer.text or ""):
                 return "tagged or unclear reference"
-        sentence = _sentence(self._source, offer.text)
+        sentence = sentence_of(self._source, offer.text)
         return self._exclusions.reason(offer.id, offer.speaker, sentence) or self._bound(
             offer.duration_s
         )
@@ -145,7 +142,10 @@ class Gathering:
             if offer.speaker and (cap := self._source.max_clips_per_speaker):
                 turns = sum(clip.speaker == offer.speaker for clip in self.clips.values())
                 _reject(turns >= cap and "speaker at the cap")
-        sentence = _sentence(self._source, offer.text)
+            if offer.speaker and (most := self._source.max_speakers):
+                speakers = {clip.speaker for clip in self.clips.values()} | {offer.speaker}
+                _reject(len(speakers - {None}) > most and "past `max_speakers`")
+        sentence = sentence_of(self._source, offer.text)
         _reject(filters and sentence and sentence in self._sentences and "repeated sentence")
         audio = self._canonical(offer)
         if filters:
@@ -182,7 +182,7 @@ class Gathering:
 
     def _keep(self, clip: Kept) -> None:
         self.clips[clip.id] = clip
-        self._sentences.add(_sentence(self._source, clip.text))
+        self._sentences.add(sentence_of(self._source, clip.text))
         self._audio.add(clip.audio.pcm_sha256)
 
 

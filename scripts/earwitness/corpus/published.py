@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from earwitness import languages
+from earwitness import files, languages
 from earwitness.corpus.cards import Card, Notice, cards
 from earwitness.corpus.offers import Pools, Visit
 from earwitness.corpus.source import SampleSize, Source, split_name
@@ -50,8 +50,8 @@ Role = Annotated[
     BeforeValidator(lambda value: split_name(value) if isinstance(value, str) else value),
 ]
 _FILTERS = {
-    "exclude", "max_clips_per_speaker", "min_duration_s", "max_duration_s", "distinct_sentences",
-    "unclear",
+    "exclude", "max_clips_per_speaker", "max_speakers", "min_duration_s", "max_duration_s",
+    "distinct_sentences", "unclear",
 }  # fmt: skip
 
 
@@ -79,6 +79,7 @@ class Published(Source, frozen=True):
     limits: Limits = Limits()
     exclude: Annotated[list[Annotated[str, AfterValidator(_corpus_name)]], OneOrMore] = []  # noqa: RUF012
     max_clips_per_speaker: Annotated[int, Field(ge=1)] | None = None
+    max_speakers: Annotated[int, Field(ge=1)] | None = None
     min_duration_s: Seconds = 1
     max_duration_s: Seconds = 30
     distinct_sentences: bool = True
@@ -93,6 +94,20 @@ class Published(Source, frozen=True):
 
     def pin(self, session: Session, evidence: Evidence, watch: Watch) -> Pin:
         return Pin(dataset=self.card.dataset, revision=self.revision or self.card.revision)
+
+    def earlier_pins(self, evidence: Evidence) -> list[Pin]:
+        """Those to fall back on, newest first, for a language that the download no longer has."""
+        return []
+
+    def draws_from_the_same(self, other: "Published") -> bool:
+        def pools(source: Published) -> set[str]:
+            keys = source.model_dump(include={"files", "where", "meetings"}) | source.pin_terms()
+            return {
+                files.hash_json([keys, source.publisher_split, tag, source.config_of(tag)])
+                for tag in source.languages or ()
+            }
+
+        return not pools(self).isdisjoint(pools(other))
 
     def pin_terms(self) -> dict[str, Any]:
         """The keys that the pin depends on."""

@@ -33,8 +33,15 @@ def shuffled(names: Iterable[str], seed: int) -> list[str]:
 class Rota(Generic[T]):
     """Iterate over it, and call `heard` for each item that is taken."""
 
-    def __init__(self, pools: Iterable[Sequence[T]], seed: int, cap: int | None = None) -> None:
+    def __init__(
+        self,
+        pools: Iterable[Sequence[T]],
+        seed: int,
+        cap: int | None = None,
+        most_speakers: int | None = None,
+    ) -> None:
         self._pools, self._seed, self._cap = iter(pools), seed, cap
+        self._most_speakers = most_speakers
         self._opened = 0
         self._speakers: Counter[str | None] = Counter()
         self._categories: Counter[str | None] = Counter()
@@ -52,7 +59,7 @@ class Rota(Generic[T]):
             turns, *_, place = first = self._heap[0]
             if first != (rank := self._rank(place)):
                 heapq.heapreplace(self._heap, rank)
-            elif self._cap and turns >= self._cap:
+            elif (self._cap and turns >= self._cap) or (not turns and self._has_its_speakers()):
                 heapq.heappop(self._heap)
                 self._queues[place].clear()
             elif not (turns and self._opened < LOOKAHEAD_POOLS and self._open()):
@@ -60,6 +67,9 @@ class Rota(Generic[T]):
                 yield self._queues[place].popleft()[1]
                 if self._queues[place]:
                     heapq.heappush(self._heap, self._rank(place))
+
+    def _has_its_speakers(self) -> bool:
+        return self._most_speakers is not None and len(+self._speakers) >= self._most_speakers
 
     def _open(self) -> bool:
         if (pool := next(self._pools, None)) is None:

@@ -108,3 +108,16 @@ class Exclusions:
         if not self.speakers.isdisjoint(people(speaker)):
             return "speaker in an excluded corpus"
         return "sentence in an excluded corpus" if sentence in self.sentences else None
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """What one corpus must keep clear of."""
+
+    # The corpora that it excludes, and their clips.
+    names: list[str]
+    excluded: Exclusions
+    # Also the corpora that exclude it, which must not lose clips to it.
+    avoided: Exclusions
+    # The source ids that it has held before.
+    held: set[str | None]

@@ -1,6 +1,5 @@
 """What every entry script does around its work: lock, log, and fail without a traceback."""
 
-import fcntl
 import logging
 import sys
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
+from earwitness import files
 from earwitness.errors import InputError
 from earwitness.graph import notes
 from earwitness.study.schema import Study
@@ -46,8 +46,7 @@ def running(snakemake: Snakemake) -> Iterator[Job]:
     log_path = Path(snakemake.log[0])
     # Snakemake deletes the log before a job, so the lock needs a file of its own. A job that
     # outlived a killed run still holds it, and its successor waits rather than repeat its requests.
-    with log_path.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with files.locked(log_path.with_suffix(".lock")):
         log.setLevel(logging.INFO)
         log.addHandler(logging.StreamHandler())
         log.addHandler(logging.FileHandler(log_path, "w", encoding="utf-8"))

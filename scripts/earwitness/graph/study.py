@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from earwitness.providers import PROVIDERS, system_of
 from earwitness.providers.base import Engine
 from earwitness.providers.hosted.base import Hosted
 from earwitness.resources import CONFIG
-from earwitness.sources import PUBLISHED, SOURCES
+from earwitness.sources import PUBLISHED, SOURCES, published
 from earwitness.study.load import load_study
 from earwitness.study.schema import Section, Study
 
@@ -22,7 +23,10 @@ def open_study(configfiles: Sequence[Path], overrides: Mapping[str, Any] | None 
         raise InputError("A study is one file. Give --configfile only one.")
     path = Path(configfiles[0]) if configfiles else CONFIG / "demo.yaml"
     study = load_study(path, SOURCES, PROVIDERS, overrides)
-    refuse_if_any(path, [*_unacknowledged(study), *_unpinned(study), *_bad_exclusions(study)])
+    refuse_if_any(
+        path,
+        [*_unacknowledged(study), *_unpinned(study), *_bad_exclusions(study), *_collisions(study)],
+    )
     return study
 
 
@@ -68,6 +72,25 @@ def _unpinned(study: Study) -> Iterator[str]:
             f"`systems.{study.candidate}` is the candidate, but has no weights here to be pinned by. "
             "Give it a `version`, and change that with the model."
         )
+
+
+def _collisions(study: Study) -> Iterator[str]:
+    """Two corpora from one published split start from the same seeded clips."""
+    sources = {n: published(s) for n, s in study.corpora.items() if s["source"] in PUBLISHED}
+    for (name, source), (other_name, other) in permutations(sources.items(), 2):
+        if not source.draws_from_the_same(other):
+            continue
+        apart = other_name in source.exclude or name in other.exclude
+        if other.takes_all and other_name in source.exclude:
+            yield (
+                f"`corpora.{other_name}` takes the whole split that `{name}` draws from and excludes, "
+                "which would leave that no clip. Give it a number of clips, or another `source_split`."
+            )
+        elif source.split == "holdout" != other.split and not apart:
+            yield (
+                f"`corpora.{name}` is a holdout, but would share clips with `{other_name}`, whose text "
+                f"is shown. Add `exclude: [{other_name}]` to it."
+            )
 
 
 def _bad_exclusions(study: Study) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """One collection's dealings with a publisher: its limits, its scratch files and its receipt."""
 
-import fcntl
 import shutil
 import time
 from collections.abc import Iterable, Iterator
@@ -122,14 +121,6 @@ class Session:
             f"{what} more than {getattr(self.limits, key):,.10g} {unit}. If that is as it should "
             f"be, raise `limits: {{{key}: ...}}` on the corpus.",
         )
-
-
-@contextmanager
-def locked(path: Path) -> Iterator[None]:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
 
 
 @contextmanager

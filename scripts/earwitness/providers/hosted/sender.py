@@ -5,11 +5,9 @@ cost. An intent without a receipt is a request whose outcome is unknown. It is l
 service has jobs, and otherwise left for the user to decide.
 """
 
-import fcntl
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
 from typing import TypeVar
@@ -17,6 +15,7 @@ from typing import TypeVar
 import httpx
 from pydantic import JsonValue
 
+from earwitness import files
 from earwitness.evidence import now
 from earwitness.providers import receipts
 from earwitness.providers.base import (
@@ -90,7 +89,7 @@ class _Sender:
         self.pace, self.once = Pace(engine.requests_per_minute), engine.at_most_once
 
     def finish(self, key: str) -> Attempt:
-        with self._locked(key):
+        with files.locked(self.evidence.path("locks", key, "")):
             # Another run may have got here first.
             last = receipts.find(self.evidence, key, self.engine)
             lost = (
@@ -106,14 +105,6 @@ class _Sender:
             if lost and (job := self._job_of(link, last)):
                 last = replace(last, receipt=self._await(link, request, last, job, None).receipt)
             return self._send(link, request, last) if last.may_send(self.engine) else last
-
-    @contextmanager
-    def _locked(self, key: str) -> Iterator[None]:
-        path = self.evidence.path("locks", key, "")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            yield
 
     def _send(self, link: Link, request: Request, last: Attempt) -> Attempt:
         engine, handle, upload_s = self.engine, None, 0.0

@@ -1,6 +1,5 @@
 """Find, pin and fetch Whisper's weights."""
 
-import fcntl
 import json
 import logging
 import os
@@ -107,9 +106,7 @@ def loadable(folder: Path | None, weights: str) -> Path:
 
     from earwitness.providers.whisper.convert import convert
 
-    converted.parent.mkdir(parents=True, exist_ok=True)
-    with converted.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with files.locked(converted.with_suffix(".lock")):
         if not converted.is_dir():
             partial = converted.with_suffix(".part")
             shutil.rmtree(partial, ignore_errors=True)

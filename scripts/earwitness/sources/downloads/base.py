@@ -1,5 +1,6 @@
 """A download, unpacked or not. It is pinned by the names and sizes of its files."""
 
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -38,12 +39,25 @@ class Download(Published, frozen=True):
         revision = self.revision or (self._seen(evidence, watch) if self.path else "unversioned")
         return Pin(dataset=self.card.dataset, revision=revision)
 
+    def earlier_pins(self, evidence: Evidence) -> list[Pin]:
+        seen = evidence.all(self._sightings(evidence), Sighting) if self.path else ()
+        return [
+            Pin(dataset=self.card.dataset, revision=sighting.revision)
+            for _, sighting in sorted(seen, key=lambda entry: entry[1].created, reverse=True)
+            if not self.revision
+        ]
+
+    def _sightings(self, evidence: Evidence) -> str:
+        assert self.path
+        # Relative, so that a project can be moved.
+        place = os.path.relpath(self.path.resolve(), evidence.root.resolve())
+        return f"sightings/{files.hash_text(place)}"
+
     def _seen(self, evidence: Evidence, watch: Watch) -> str:
         assert self.path
-        kind = f"sightings/{files.hash_text(str(self.path.resolve()))}"
         if not watch(self.path).exists():
-            if seen := [sighting for _, sighting in evidence.all(kind, Sighting)]:
-                return max(seen, key=lambda sighting: sighting.created).revision
+            if earlier := self.earlier_pins(evidence):
+                return earlier[0].revision
             raise self._missing(f"{self.path} does not exist")
         sizes = {
             # An index that was corrected may keep its size.
@@ -52,7 +66,11 @@ class Download(Published, frozen=True):
             for name, path in named([self.path]).items()
         }  # fmt: skip
         revision = files.hash_json(sizes)[:16]
-        evidence.put(kind, revision, Sighting(revision=revision, created=now("microseconds")))
+        evidence.put(
+            self._sightings(evidence),
+            revision,
+            Sighting(revision=revision, created=now("microseconds")),
+        )
         return revision
 
     def find(self, visit: Visit, pattern: str) -> dict[str, File]:

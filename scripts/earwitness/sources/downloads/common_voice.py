@@ -4,10 +4,13 @@ import re
 from typing import Literal
 
 from earwitness import files
+from earwitness.corpus.cards import Notice
 from earwitness.corpus.offers import Offer, Pools, Visit, at_hand
+from earwitness.errors import some
 from earwitness.formats.plain import numbered_lines
 from earwitness.formats.segments import stem_of
 from earwitness.sources.downloads.base import Download
+from earwitness.transfer.hub import Pin
 from earwitness.transfer.session import FetchError
 
 # Locales that are not simply our tag, or our tag with a region.
@@ -24,11 +27,23 @@ class CommonVoice(Download, frozen=True):
     def is_test(self, split: str) -> bool:
         return split in ("test", "validated")
 
+    def notice(self, language: str, pin: Pin | None) -> Notice:
+        mixed = (
+            "`validated` holds the training and test clips alike, so no published figure compares."
+        )
+        own = Notice(caveats=[mixed] if self.publisher_split == "validated" else [])
+        return super().notice(language, pin).under(own)
+
     def pools(self, visit: Visit) -> Pools:
         locale = _LOCALES.get(visit.config) or rf"{re.escape(visit.config)}(-[A-Z]{{2}})?"
         index = rf"(^|/){locale}/{self.publisher_split}\.tsv$"
-        what = f"{visit.config}/{self.publisher_split}.tsv, which `source_split` names"
-        (name, file), *others = self.only(self.find(visit, index), index, what).items()
+        indexes = self.find(visit, rf"(^|/){locale}/(train|dev|test|validated)\.tsv$")
+        what = f"{visit.config}/{self.publisher_split}.tsv"
+        if indexes:
+            what += (
+                f", only {some(sorted(set(map(stem_of, indexes))))}, which `source_split` can name"
+            )
+        (name, file), *others = self.only(indexes, index, what).items()
         if others:
             raise FetchError(
                 "unexpected_layout", f"both {name} and {others[0][0]} fit. Set `path` to one."

@@ -9,8 +9,10 @@ from pydantic import AfterValidator, Field, model_validator
 
 from earwitness.corpus.offers import Offer, Visit
 from earwitness.corpus.published import Pattern, Seconds, Texts, names_a_test_split
+from earwitness.errors import some
 from earwitness.formats.columns import column_name
 from earwitness.sources.hub.base import Layout, Tabular
+from earwitness.transfer.session import FetchError
 
 
 def _dataset(text: str) -> str:
@@ -45,6 +47,10 @@ class AnyDataset(Tabular, frozen=True):
     def is_sample(self) -> bool:
         return super().is_sample or bool(self.where or self.files)
 
+    @property
+    def publisher_split(self) -> str:
+        return self.source_split or self.files or super().publisher_split
+
     def config_of(self, language: str) -> str | None:
         return self.configs.get(language, self.config)
 
@@ -69,12 +75,21 @@ class AnyDataset(Tabular, frozen=True):
         return replace(offer, columns={column_name(k): v for k, v in offer.columns.items()})
 
     def shards(self, paths: list[str], layout: Layout) -> list[str]:
-        if self.files:
-            return [path for path in paths if fnmatchcase(path, self.files)]
-        return super().shards(paths, layout)
+        if not self.files:
+            return super().shards(paths, layout)
+        found = [path for path in paths if fnmatchcase(path, self.files)]
+        if self.split == "development" and (tests := list(filter(names_a_test_split, found))):
+            raise FetchError(
+                "unexpected_layout",
+                f"`files` takes in {some(tests, 2)}, and the publisher's test clips cannot serve as "
+                "development. Narrow `files`.",
+            )
+        return found
 
     @model_validator(mode="after")
     def _tell_languages_apart(self) -> Self:
+        if self.files and self.route == "viewer":
+            raise ValueError("the viewer knows no `files`. Use `config` and `source_split`.")
         tags = self.languages or []
         if len({self.files or self.config_of(tag) for tag in tags}) < len(tags):
             raise ValueError(

@@ -21,6 +21,7 @@ _GENDERS = {"0": "male", "1": "female", "2": "other"}
 
 class Fleurs(Tabular, frozen=True):
     route: Literal["archive", "parquet", "viewer"] = "archive"  # type: ignore[assignment]
+    source_split: Literal["train", "dev", "validation", "test"] | None = None
     text_column: Literal["raw_transcription", "transcription"] = "raw_transcription"
 
     @property

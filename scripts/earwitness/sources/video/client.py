@@ -13,10 +13,11 @@ from urllib.parse import urlsplit
 from earwitness import languages
 from earwitness.corpus.offers import Rejected, Visit
 from earwitness.errors import InputError
+from earwitness.files import locked
 from earwitness.sources.excerpts import Turn
 from earwitness.transcripts.saved import Reading
 from earwitness.transcripts.subtitles import read_subtitles
-from earwitness.transfer.session import FetchError, locked
+from earwitness.transfer.session import FetchError
 
 Info = dict[str, Any]
 # A refusal to serve us, which some sites word like a missing video, is not the video's fault.
