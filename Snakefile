@@ -7,6 +7,9 @@ include: "rules/common.smk"
 include: "rules/corpus.smk"
 include: "rules/transcribe.smk"
 include: "rules/score.smk"
+include: "rules/audit.smk"
+include: "rules/decide.smk"
+include: "rules/bundle.smk"
 include: "rules/report.smk"
 
 
@@ -18,6 +21,12 @@ rule report:
         every(CLIPS, TRANSCRIPTS, SCORES),
         rules.summarise_scores.output,
         rules.render_report.output,
+
+
+rule bundle:
+    input:
+        every(CLIPS, TRANSCRIPTS, SCORES),
+        rules.pack_bundle.output,
 
 
 rule scores:

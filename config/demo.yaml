@@ -13,3 +13,9 @@ systems:
     revision: e37978b90ca9030d5170a5c07aadb050351a65bb
   pocketsphinx:
     provider: pocketsphinx
+audits: {align: true}
+# A policy for so few clips only shows how the readiness grid works.
+candidate: whisper-base
+baseline: whisper-tiny
+readiness:
+  policy: {min_clips: 5, max_error_rate: 25%, max_gap: 0}

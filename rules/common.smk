@@ -25,8 +25,11 @@ CANDIDATE = RESULTS + "/candidate.json"
 PIN = RESULTS + "/pins/{corpus}.json"
 LANGUAGE_CLIPS = RESULTS + "/languages/{corpus}/{language}.parquet"
 CLIPS = RESULTS + "/clips/{corpus}.parquet"
+COLLECTED = RESULTS + "/collected/{corpus}.parquet" if STUDY.selection else CLIPS
 TRANSCRIPTS = RESULTS + "/transcripts/{corpus}/{system}.parquet"
 SCORES = RESULTS + "/scores/{corpus}/{system}.parquet"
+INSPECTIONS = RESULTS + "/inspections/{corpus}.parquet"
+ALIGNMENTS = RESULTS + "/alignments/{corpus}.parquet"
 
 
 wildcard_constraints:
@@ -46,6 +49,10 @@ config["systems_at_once"] = workflow.global_resources["listeners"].value
 
 def every(*patterns):
     return expand(patterns, corpus=list(STUDY.corpora), system=list(STUDY.systems))
+
+
+def of_source(source):
+    return {name for name, section in STUDY.corpora.items() if section["source"] == source}
 
 
 def one_of(names):

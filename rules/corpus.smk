@@ -19,11 +19,11 @@ rule collect_corpus:
         RUN.epoch(),
         candidate=candidate_of,
     output:
-        clips=CLIPS,
+        clips=COLLECTED,
     log:
         LOGS + "/collect_corpus/{corpus}.log",
     wildcard_constraints:
-        corpus=one_of(STUDY.corpora.keys() - PUBLISHED),
+        corpus=one_of(of_source("local")),
     threads: 8
     params:
         settings=lambda wildcards: STUDY.corpora[wildcards.corpus],
@@ -31,7 +31,7 @@ rule collect_corpus:
         and STUDY.seed,
         cut_at_pauses_s=STUDY.cut_at_pauses_s,
         evidence=str(STUDY.evidence),
-        generation=noted(CLIPS),
+        generation=noted(COLLECTED),
         code=digest("collect_corpus"),
     script:
         "../scripts/collect_corpus.py"
@@ -61,7 +61,7 @@ rule collect_language:
         pin=PIN,
         candidate=candidate_of,
         excluded=lambda wildcards: expand(
-            CLIPS, corpus=excluded_here(STUDY.corpora[wildcards.corpus])
+            COLLECTED, corpus=excluded_here(STUDY.corpora[wildcards.corpus])
         ),
     output:
         clips=LANGUAGE_CLIPS,
@@ -86,7 +86,7 @@ rule join_languages:
         ),
         candidate=candidate_of,
     output:
-        clips=CLIPS,
+        clips=COLLECTED,
     log:
         LOGS + "/join_languages/{corpus}.log",
     wildcard_constraints:
@@ -96,6 +96,43 @@ rule join_languages:
         code=digest("join_languages"),
     script:
         "../scripts/join_languages.py"
+
+
+if STUDY.selection:
+
+    rule select_clips:
+        input:
+            clips=COLLECTED,
+        output:
+            clips=CLIPS,
+        log:
+            LOGS + "/select_clips/{corpus}.log",
+        wildcard_constraints:
+            corpus=one_of(STUDY.corpora.keys() - of_source("joined")),
+        params:
+            selection=list(map(str, STUDY.selection)),
+            generation=noted(CLIPS),
+            code=digest("select_clips"),
+        script:
+            "../scripts/select_clips.py"
+
+
+rule join_clips:
+    input:
+        clips=lambda wildcards: expand(CLIPS, corpus=STUDY.corpora[wildcards.corpus]["corpus"])[0],
+    output:
+        clips=CLIPS,
+    log:
+        LOGS + "/join_clips/{corpus}.log",
+    wildcard_constraints:
+        corpus=one_of(of_source("joined")),
+    params:
+        settings=lambda wildcards: STUDY.corpora[wildcards.corpus],
+        cut_at_pauses_s=STUDY.cut_at_pauses_s,
+        generation=noted(CLIPS),
+        code=digest("join_clips"),
+    script:
+        "../scripts/join_clips.py"
 
 
 # With no output, it prints every time.

@@ -2,6 +2,8 @@ rule render_report:
     input:
         scores=rules.summarise_scores.output.scores,
         report=rules.summarise_scores.output.report,
+        audits=rules.audit_transcripts.output.audits,
+        inventory=rules.take_inventory.output.inventory,
     output:
         page=RESULTS + "/report.html",
         summary=RESULTS + "/summary.txt",

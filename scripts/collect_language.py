@@ -4,6 +4,7 @@ from pathlib import Path
 
 from earwitness import tables
 from earwitness.corpus.coverage import Pinned, collect_language
+from earwitness.corpus.trials import required_pin
 from earwitness.graph.job import Snakemake, running
 from earwitness.rows import Clip
 from earwitness.sources import published
@@ -12,6 +13,8 @@ snakemake: Snakemake
 
 with running(snakemake) as job:
     name, language = snakemake.wildcards.corpus, snakemake.wildcards.language
+    for path in snakemake.input.candidate:
+        required_pin(path)
     pinned = Pinned.model_validate_json(Path(snakemake.input.pin).read_bytes())
     source = published(job.study.corpora[name])
     clips, row = collect_language(job.study, name, source, language, pinned, job.watch)

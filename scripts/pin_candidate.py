@@ -12,5 +12,6 @@ snakemake: Snakemake
 
 with running(snakemake) as job:
     name, section = snakemake.params.system
-    pin = pin_candidate(name, system_of(section), Evidence(job.study.evidence), job.watch)
-    files.write_text(Path(snakemake.output.pin), pin.model_dump_json())
+    pinning = pin_candidate(name, system_of(section), Evidence(job.study.evidence), job.watch)
+    job.retry = pinning.pin is None
+    files.write_text(Path(snakemake.output.pin), pinning.model_dump_json())

@@ -1,6 +1,5 @@
 """Gather every task's scores in one table, and pool them into cells."""
 
-import json
 from itertools import product
 from pathlib import Path
 
@@ -10,17 +9,17 @@ from earwitness import files, tables
 from earwitness.corpus.trials import is_guarded, standing
 from earwitness.evidence import Evidence
 from earwitness.graph.job import Snakemake, running
-from earwitness.report.summary import summarise, without_holdout_text
+from earwitness.report.summary import account_of_scores, summarise, without_holdout_text
 from earwitness.rows import Clip
 
 snakemake: Snakemake
 
 with running(snakemake) as job:
     study = job.study
-    clips = dict(zip(study.corpora, map(Path, snakemake.input.corpora), strict=True))
+    clips = job.by_corpus(snakemake.input.corpora)
     corpora = {name: tables.read_about(path) for name, path in clips.items()}
     for name, about in corpora.items():
-        if any(map(is_guarded, about["splits"])):
+        if any(map(is_guarded, about["splits"])) and "derived_from" not in about:
             own = tables.read_rows(clips[name], Clip)
             history, doubts = standing(Evidence(study.evidence), about["candidate"], own, job.watch)
             about["candidate"] = history
@@ -31,5 +30,5 @@ with running(snakemake) as job:
     report = summarise(study, scores, corpora, {key: tables.read_about(path) for key, path in jobs})
     if not study.show_holdout:
         scores = without_holdout_text(scores)
-    tables.write(Path(snakemake.output.scores), scores, {"normalizer": report["normalizer"]})
-    files.write_text(Path(snakemake.output.report), json.dumps(report, indent=1, allow_nan=False))
+    tables.write(Path(snakemake.output.scores), scores, account_of_scores(report, scores))
+    files.write_json(Path(snakemake.output.report), report)

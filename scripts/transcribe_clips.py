@@ -11,10 +11,8 @@ from earwitness.rows import Clip, Outcome
 snakemake: Snakemake
 
 with running(snakemake) as job:
-    corpora = {
-        name: tables.read_rows(Path(path), Clip)
-        for name, path in zip(job.study.corpora, snakemake.input.corpora, strict=True)
-    }
+    paths = job.by_corpus(snakemake.input.corpora)
+    corpora = {name: tables.read_rows(path, Clip) for name, path in paths.items()}
     system, corpus = snakemake.wildcards.system, snakemake.wildcards.corpus
     circumstances = Circumstances(
         snakemake.threads, snakemake.config["systems_at_once"], snakemake.params.code

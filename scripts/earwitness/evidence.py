@@ -39,11 +39,11 @@ class Evidence:
 
     def get(self, kind: str, name: str, model: type[R]) -> R | None:
         path = self.path(kind, name)
-        return _read(path, model) if path.exists() else None
+        return read_record(path, model) if path.exists() else None
 
     def all(self, kind: str, model: type[R]) -> Iterator[tuple[str, R]]:
         for path in (self.root / kind).glob("*/*.json"):
-            yield path.stem, _read(path, model)
+            yield path.stem, read_record(path, model)
 
     def put(self, kind: str, name: str, record: Record) -> bool:
         """Store a record. False, and nothing changes, if one of that name exists."""
@@ -55,10 +55,10 @@ class Evidence:
     def settle(self, kind: str, name: str, record: R) -> R:
         """Store a record, and return the one that stands: another process may have come first."""
         self.put(kind, name, record)
-        return _read(self.path(kind, name), type(record))
+        return read_record(self.path(kind, name), type(record))
 
 
-def _read(path: Path, model: type[R]) -> R:
+def read_record(path: Path, model: type[R]) -> R:
     try:
         fields = json.loads(path.read_bytes())
         if fields["format_version"] > FORMAT_VERSION:

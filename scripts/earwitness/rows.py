@@ -1,8 +1,10 @@
 """The records that pass between stages. Their annotations are the schemas of the tables."""
 
 import typing
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
+
+from earwitness import files
 
 SAMPLE_RATE = 16_000
 
@@ -40,12 +42,25 @@ class Word:
     confidence: float | None = None
     speaker: str | None = None
 
+    def shifted(self, ms: int) -> "Word":
+        start, end = (None if time is None else time + ms for time in (self.start_ms, self.end_ms))
+        return replace(self, start_ms=start, end_ms=end)
+
 
 @dataclass(frozen=True, slots=True)
 class Part:
     """The audio of one request: a whole clip, or a piece of a long one."""
 
     audio_sha256: str
+    start: int
+    samples: int
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """Where a clip lies in the long recording that it was joined into."""
+
+    clip: str
     start: int
     samples: int
 
@@ -84,10 +99,25 @@ class Clip:
     dataset: str | None = None
     source_id: str | None = None
     source_split: str | None = None
+    # The corpus that it was made from.
+    derived_from: str | None = None
+    members: list[Member] = field(default_factory=list)
 
     @property
     def duration_s(self) -> float:
         return self.samples / SAMPLE_RATE
+
+    @property
+    def audio_files(self) -> list[str]:
+        return list(dict.fromkeys([self.audio_sha256, *(part.audio_sha256 for part in self.parts)]))
+
+    @property
+    def source_key(self) -> str:
+        """Names the same speech whatever its id, and whichever machine resampled it."""
+        if self.source_id:
+            return files.hash_json([self.dataset, self.language.partition("-")[0], self.source_id])
+        span = [round((time or 0) * SAMPLE_RATE) for time in (self.start_s, self.end_s)]
+        return files.hash_json([self.source_sha256, self.channel, span])
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,3 +140,5 @@ class Outcome:
     receipt_key: str | None = None
     receipt_sha256: str | None = None
     transcribed_at: str | None = None
+    # The hash of each part's receipt, by its name.
+    receipts: dict[str, str] = field(default_factory=dict)

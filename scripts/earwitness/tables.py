@@ -14,11 +14,11 @@ from pydantic import TypeAdapter
 
 from earwitness import files
 from earwitness.errors import InputError
-from earwitness.rows import About, Clip, Outcome
+from earwitness.rows import About
 
 FORMAT_VERSION = 1
 
-Row = TypeVar("Row", Clip, Outcome)
+Row = TypeVar("Row")
 _SCALARS = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 
 
@@ -48,16 +48,16 @@ def write(path: Path, table: pa.Table, about: About) -> None:
 
 
 def read_about(path: Path) -> About:
-    metadata = pq.read_schema(path).metadata
+    metadata = pq.read_schema(path).metadata or {}
     if metadata.get(b"format_version") != str(FORMAT_VERSION).encode():
         raise InputError(f"{path} is from another version of earwitness. Delete it and run again.")
     about: About = json.loads(metadata[b"about"])
     return about
 
 
-def read(path: Path) -> pa.Table:
+def read(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
     read_about(path)
-    return pq.ParquetFile(path).read()
+    return pq.ParquetFile(path).read(columns)
 
 
 def write_rows(path: Path, row_type: type[Row], rows: Sequence[Row], about: About) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from earwitness.errors import InputError
 from earwitness.evidence import Evidence
+from earwitness.rows import SAMPLE_RATE
 
 # First and last sample; None runs to the end.
 Span = tuple[int, int | None]
@@ -16,6 +17,8 @@ WHOLE: Span = (0, None)
 def read_pcm(path: Path, span: Span = WHOLE) -> Iterator[bytes]:
     """The samples of a canonical WAV file, in blocks."""
     with wave.open(str(path), "rb") as wav:
+        if wav.getparams()[:3] != (1, 2, SAMPLE_RATE):
+            raise wave.Error("not canonical audio")
         start, end = span
         wav.setpos(start)
         end = wav.getnframes() if end is None else end
@@ -23,15 +26,20 @@ def read_pcm(path: Path, span: Span = WHOLE) -> Iterator[bytes]:
             yield block
 
 
-def verified(evidence: Evidence, pcm_sha256: str) -> Path:
-    """The path of stored audio, once its samples are shown to be the ones that its name promises."""
+def fault_of(evidence: Evidence, pcm_sha256: str) -> str | None:
+    """`missing` or `changed`, unless stored audio has the samples that its name promises."""
     path, digest = evidence.audio(pcm_sha256), hashlib.sha256()
     try:
         for block in read_pcm(path):
             digest.update(block)
     except (OSError, EOFError, wave.Error):
-        pass
-    if digest.hexdigest() != pcm_sha256:
+        return "changed" if path.exists() else "missing"
+    return None if digest.hexdigest() == pcm_sha256 else "changed"
+
+
+def verified(evidence: Evidence, pcm_sha256: str) -> Path:
+    path = evidence.audio(pcm_sha256)
+    if fault_of(evidence, pcm_sha256):
         raise InputError(
             f"{path} is missing or was changed. Restore it, or delete it and run again to have it "
             "made from its source."

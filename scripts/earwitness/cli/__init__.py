@@ -5,7 +5,7 @@ import signal
 import sys
 from importlib import metadata
 
-from earwitness.cli import init, reconcile, run, score
+from earwitness.cli import crop, import_bundle, init, reconcile, run, score
 from earwitness.errors import InputError
 
 
@@ -15,7 +15,14 @@ def main() -> None:
     )
     parser.add_argument("--version", action="version", version=metadata.version("earwitness"))
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    modules = {"run": run, "init": init, "score": score, "reconcile": reconcile}
+    modules = {
+        "run": run,
+        "init": init,
+        "score": score,
+        "reconcile": reconcile,
+        "crop": crop,
+        "import": import_bundle,
+    }
     for name, module in modules.items():
         module.configure(commands.add_parser(name, help=module.__doc__, allow_abbrev=False))
     if len(sys.argv) < 2 or sys.argv[1] not in modules:

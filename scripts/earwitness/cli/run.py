@@ -10,7 +10,18 @@ from pathlib import Path
 from earwitness.errors import InputError, suggestion
 from earwitness.resources import WORKFLOW
 
-TARGETS = ("corpus", "plan", "transcribe", "scores", "report")
+TARGETS = (
+    "corpus",
+    "plan",
+    "transcribe",
+    "scores",
+    "audits",
+    "readiness",
+    "next",
+    "gate",
+    "bundle",
+    "report",
+)
 
 
 def configure(parser: ArgumentParser) -> None:

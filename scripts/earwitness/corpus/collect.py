@@ -11,7 +11,7 @@ from earwitness.audio.store import Audio, canonicalise, span_of
 from earwitness.audio.wav import Span
 from earwitness.corpus import checks
 from earwitness.corpus.select import select
-from earwitness.corpus.source import Candidate, Listed, Source
+from earwitness.corpus.source import Candidate, Listed, Source, Whole
 from earwitness.errors import InputError, refuse_if_any
 from earwitness.evidence import Evidence
 from earwitness.progress import Progress
@@ -50,9 +50,15 @@ def collect(
     return clips, about | {"clips_in_source": len(listing.candidates), "coverage": []}
 
 
-def described(name: str, source: Source, clips: Sequence[Clip], warnings: list[str]) -> About:
-    return {
+def described(name: str, source: Whole, clips: Sequence[Clip], warnings: list[str]) -> About:
+    return totals(clips) | {
         "settings": source.model_dump(mode="json", exclude_none=True),
+        "warnings": [f"Corpus {name}: {warning}" for warning in warnings],
+    }
+
+
+def totals(clips: Sequence[Clip]) -> About:
+    return {
         "clips": len(clips),
         "splits": sorted({clip.split for clip in clips}),
         "duration_s": sum(clip.duration_s for clip in clips),
@@ -61,7 +67,6 @@ def described(name: str, source: Source, clips: Sequence[Clip], warnings: list[s
         "licences": sorted({clip.licence for clip in clips if clip.licence}),
         "audio_recipes": sorted({clip.audio_recipe for clip in clips}),
         "audio_decoders": sorted({clip.audio_decoder for clip in clips}),
-        "warnings": [f"Corpus {name}: {warning}" for warning in warnings],
     }
 
 

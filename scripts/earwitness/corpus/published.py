@@ -13,7 +13,7 @@ from earwitness.corpus.source import SampleSize, Source, split_name
 from earwitness.errors import some
 from earwitness.evidence import Evidence
 from earwitness.rows import ReferenceKind, TimingKind
-from earwitness.study.schema import LanguageTag, OneOrMore
+from earwitness.study.keys import LanguageTag, OneOrMore
 from earwitness.transfer.hub import Pin
 from earwitness.transfer.session import Limits, Session
 from earwitness.transfer.web import Site

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from earwitness.formats.segments import clean_id
 from earwitness.rows import Choices, ReferenceKind, TimingKind, Word
-from earwitness.study.schema import LanguageTags, OneOrMore, Settings
+from earwitness.study.keys import LanguageTags, OneOrMore, Settings
 from earwitness.watch import Watch
 
 NARROWING = {"languages", "clips", "clips_per_language"}
@@ -64,11 +64,16 @@ class Listing:
     warnings: list[str] = field(default_factory=list)
 
 
-class Source(Settings, frozen=True):
+class Whole(Settings, frozen=True):
+    """Any corpus. One that is only this cannot be narrowed."""
+
     # Whether its audio may be the user's own, which some vendors would train on.
     is_private: ClassVar[bool] = True
 
     source: str
+
+
+class Source(Whole, frozen=True):
     languages: LanguageTags | None = None
     clips: (
         Annotated[list[Annotated[str, AfterValidator(clean_id)]], OneOrMore, Field(min_length=1)]

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from earwitness import files
 from earwitness.corpus import snapshots
-from earwitness.errors import counted, some
+from earwitness.errors import InputError, counted, some
 from earwitness.evidence import Evidence, Record, now
 from earwitness.rows import About, Clip
 from earwitness.study.schema import Study
@@ -23,6 +23,20 @@ class PinnedCandidate(BaseModel, frozen=True):
     label: str
     # The hash of the system's share of its receipts' keys.
     fingerprint: str
+
+
+class Pinning(BaseModel, frozen=True):
+    """A pin, or why there is none. That stops only the corpora that need one."""
+
+    pin: PinnedCandidate | None = None
+    obstacle: str | None = None
+
+
+def required_pin(path: str) -> PinnedCandidate:
+    pinning = Pinning.model_validate_json(Path(path).read_bytes())
+    if not pinning.pin:
+        raise InputError(pinning.obstacle)
+    return pinning.pin
 
 
 class Trial(Record, frozen=True):
@@ -42,7 +56,7 @@ def register(study: Study, corpus: str, clips: Sequence[Clip], pins: Sequence[st
     audio = sorted({c.audio_sha256 for c in clips if is_guarded(c.split) and c.speech_expected})
     if not (audio and pins):
         return None
-    candidate = PinnedCandidate.model_validate_json(Path(pins[0]).read_bytes())
+    candidate = required_pin(pins[0])
     trial = Trial(candidate=candidate, audio=audio, created=now("microseconds"))
     evidence.put("trials", files.hash_json([candidate.fingerprint, audio]), trial)
     return candidate.model_dump()

@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -35,6 +35,16 @@ class Job:
     study: Study
     watch: Watch = field(default_factory=Watch)
     retry: bool = False
+
+    def by_corpus(self, paths: Sequence[str]) -> dict[str, Path]:
+        return dict(zip(self.study.corpora, map(Path, paths), strict=True))
+
+    def by_corpus_and_system(self, paths: Sequence[str]) -> dict[str, dict[str, Path]]:
+        rest = map(Path, paths)
+        return {
+            name: {system: next(rest) for system in self.study.systems}
+            for name in self.study.corpora
+        }
 
     def warn(self, warnings: list[str]) -> None:
         for warning in warnings:

@@ -8,13 +8,16 @@ from typing import Any
 
 from earwitness.corpus.trials import is_guarded
 from earwitness.errors import InputError, refuse_if_any, suggestion
+from earwitness.graph import decisions
 from earwitness.providers import PROVIDERS, system_of
 from earwitness.providers.base import Engine
+from earwitness.providers.bundled import BundledSystem
 from earwitness.providers.hosted.base import Hosted
 from earwitness.resources import CONFIG
 from earwitness.sources import PUBLISHED, SOURCES, published
+from earwitness.study.keys import Section
 from earwitness.study.load import load_study
-from earwitness.study.schema import Section, Study
+from earwitness.study.schema import Study
 
 
 def open_study(configfiles: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> Study:
@@ -23,10 +26,15 @@ def open_study(configfiles: Sequence[Path], overrides: Mapping[str, Any] | None 
         raise InputError("A study is one file. Give --configfile only one.")
     path = Path(configfiles[0]) if configfiles else CONFIG / "demo.yaml"
     study = load_study(path, SOURCES, PROVIDERS, overrides)
-    refuse_if_any(
-        path,
-        [*_unacknowledged(study), *_unpinned(study), *_bad_exclusions(study), *_collisions(study)],
+    checks = (
+        _unacknowledged,
+        _unpinned,
+        _bad_exclusions,
+        _collisions,
+        _bad_joins,
+        decisions.problems,
     )
+    refuse_if_any(path, [problem for check in checks for problem in check(study)])
     return study
 
 
@@ -38,7 +46,8 @@ def excluded_here(section: Section) -> list[str]:
 def meets_candidate(study: Study, corpus: str) -> bool:
     """A local corpus may name its splits row by row, which the study file does not show."""
     section = study.corpora[corpus]
-    return bool(study.candidate) and (section["source"] == "local" or is_guarded(section["split"]))
+    may_be_guarded = section["source"] in ("local", "bundle") or is_guarded(section["split"])
+    return bool(study.candidate) and may_be_guarded
 
 
 def _unacknowledged(study: Study) -> Iterator[str]:
@@ -66,12 +75,22 @@ def _unpinned(study: Study) -> Iterator[str]:
         hint = suggestion(study.candidate, study.systems)
         yield f"`candidate`: there is no system `{study.candidate}`. {hint}"
     elif not (system := system_of(study.systems[study.candidate])).version and (
-        isinstance(system, Hosted) or not isinstance(system, Engine)
+        isinstance(system, Hosted) or not isinstance(system, Engine | BundledSystem)
     ):
         yield (
             f"`systems.{study.candidate}` is the candidate, but has no weights here to be pinned by. "
             "Give it a `version`, and change that with the model."
         )
+
+
+def _bad_joins(study: Study) -> Iterator[str]:
+    single = [name for name, section in study.corpora.items() if section["source"] != "joined"]
+    for name, section in study.corpora.items():
+        if name not in single and section["corpus"] not in single:
+            yield (
+                f"`corpora.{name}.corpus`: the study has no corpus of single clips called "
+                f"`{section['corpus']}`. {suggestion(section['corpus'], single) if single else 'Add one.'}"
+            )
 
 
 def _collisions(study: Study) -> Iterator[str]:
@@ -94,7 +113,9 @@ def _collisions(study: Study) -> Iterator[str]:
 
 
 def _bad_exclusions(study: Study) -> Iterator[str]:
-    earlier = {name: excluded_here(section) for name, section in study.corpora.items()}
+    earlier = {
+        name: excluded_here(s) for name, s in study.corpora.items() if s["source"] != "joined"
+    }
     for name, section in study.corpora.items():
         for other in section.get("exclude", []):
             if other.startswith(f"{study.id}/") and other.partition("/")[2] in earlier:

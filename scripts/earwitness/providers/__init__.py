@@ -5,6 +5,7 @@ from importlib import metadata
 
 from earwitness.errors import InputError
 from earwitness.providers.base import System
+from earwitness.providers.bundled import BundledSystem
 from earwitness.providers.command import Command
 from earwitness.providers.pocketsphinx import PocketSphinx
 from earwitness.providers.recorded import Recorded
@@ -17,11 +18,12 @@ from earwitness.providers.vendors.elevenlabs import ElevenLabs
 from earwitness.providers.vendors.gemini import Gemini
 from earwitness.providers.vendors.openai import Groq, Mistral, OpenAI, OpenAICompatible
 from earwitness.providers.whisper import Whisper
-from earwitness.study.schema import Section
+from earwitness.study.keys import Section
 
 _BUILT_IN: dict[str, type[System]] = {
     "amazon": Amazon,
     "assemblyai": AssemblyAI,
+    "bundle": BundledSystem,
     "cloudflare": Cloudflare,
     "command": Command,
     "deepgram": Deepgram,
@@ -66,4 +68,8 @@ PROVIDERS = _Providers()
 
 
 def system_of(section: Section) -> System:
+    if section["provider"] not in PROVIDERS:
+        raise InputError(
+            f"There is no provider `{section['provider']}`. Install its package, or upgrade."
+        )
     return PROVIDERS[section["provider"]].model_validate(section)

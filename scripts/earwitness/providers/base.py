@@ -18,7 +18,7 @@ from earwitness import languages
 from earwitness.evidence import Evidence
 from earwitness.providers.prices import FREE, Price
 from earwitness.rows import Clip, Mode, Timing, Word
-from earwitness.study.schema import ExistingPath, LanguageTags, OneOrMore, Options, Settings
+from earwitness.study.keys import ExistingPath, LanguageTags, OneOrMore, Options, Settings
 from earwitness.watch import Watch
 
 # A system that fails this often before it answers once is set up wrongly, rather than bad.

@@ -35,7 +35,7 @@ from earwitness.providers.base import (
 )
 from earwitness.providers.process import Run, run_program
 from earwitness.rows import Timing, Word
-from earwitness.study.schema import folder_of
+from earwitness.study.keys import folder_of
 from earwitness.watch import Watch
 
 _PLACEHOLDERS = ("audio", "language", "list")

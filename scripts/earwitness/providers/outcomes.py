@@ -21,13 +21,22 @@ def outcome(plan: Plan, task: Task, evidence: Evidence) -> Outcome:
     engine = plan.system
     assert isinstance(engine, Engine)
     attempts = [receipts.find(evidence, ask.key, engine) for ask in task.asks]
+    result = outcome_of(engine, task, attempts, evidence)
+    return (
+        replace(result, error=plan.stopped)
+        if plan.stopped and result.state == "not_run"
+        else result
+    )
+
+
+def outcome_of(
+    engine: Engine, task: Task, attempts: Sequence[Attempt], evidence: Evidence
+) -> Outcome:
     read = [_read(engine, attempt, evidence) for attempt in attempts] or [("not_run", None, None)]
     state, error, _ = min(read, key=lambda part: _WORST_FIRST.index(part[0]))
     key = attempts[[part[0] for part in read].index(state)].key if attempts else None
     result = Outcome(task.clip.id, task.mode, state, error, repeat=task.repeat, receipt_key=key)
-    if state == "not_run":
-        return replace(result, error=plan.stopped or error)
-    if state == "interrupted":
+    if state in ("not_run", "interrupted"):
         return result
 
     filed = [attempt.receipt for attempt in attempts if attempt.receipt]
@@ -37,6 +46,7 @@ def outcome(plan: Plan, task: Task, evidence: Evidence) -> Outcome:
         timing=filed[0].timing,
         concurrency=max(receipt.concurrency * receipt.systems_at_once for receipt in filed),
         receipt_sha256=hashes[0] if len(hashes) == 1 else files.hash_json(hashes),
+        receipts={attempt.name: sha256 for attempt, sha256 in zip(attempts, hashes, strict=True)},
         transcribed_at=max(receipt.created for receipt in filed),
     )
     if state == "failed":
@@ -104,16 +114,8 @@ def without_set_up_faults(tasks: Sequence[Task], outcomes: Sequence[Outcome]) ->
 
 
 def _words(ask: Ask, transcript: Transcript) -> list[Word]:
-    if not (shift := ask.part.start * 1000 // SAMPLE_RATE):
-        return transcript.words or []
-
-    def shifted(time: int | None) -> int | None:
-        return None if time is None else time + shift
-
-    return [
-        replace(w, start_ms=shifted(w.start_ms), end_ms=shifted(w.end_ms))
-        for w in transcript.words or ()
-    ]
+    shift, words = ask.part.start * 1000 // SAMPLE_RATE, transcript.words or []
+    return [word.shifted(shift) for word in words] if shift else words
 
 
 def _longest_heard(parts: Sequence[tuple[Ask, Transcript]]) -> str | None:

@@ -62,32 +62,37 @@ class PocketSphinx(LocalEngine, frozen=True):
             raise SystemStopped(f"PocketSphinx did not start ({error}). Check `options`") from None
 
         def ask(request: Request) -> JsonValue:
-            # The decoder adapts to what it hears, which would make a clip depend on the last.
-            decoder.reinit_feat()
-            decoder.start_utt()
-            decoder.process_raw(b"".join(read_pcm(request.audio)), full_utt=True)
-            decoder.end_utt()
+            segments = segments_of(decoder, b"".join(read_pcm(request.audio)))
             best = decoder.hyp()
-            return {
-                "text": best.hypstr if best else "",
-                "segments": [
-                    {"word": s.word, "start": s.start_frame, "end": s.end_frame, "prob": s.prob}
-                    for s in (decoder.seg() if best else ())
-                ],
-            }
+            return {"text": best.hypstr if best else "", "segments": segments}
 
         return ask
 
     def parse(self, reply: Any) -> Transcript:
-        words = [
-            # `the(2)` is the second pronunciation of `the`, and an end frame is inclusive.
-            Word(
-                re.sub(r"\(\d+\)$", "", segment["word"]),
-                segment["start"] * _FRAME_MS,
-                (segment["end"] + 1) * _FRAME_MS,
-                min(segment["prob"], 1.0),
-            )
-            for segment in reply["segments"]
-            if not segment["word"].startswith(("<", "[", "(", "+"))
-        ]
-        return Transcript(reply["text"], words)
+        return Transcript(reply["text"], words_of(reply["segments"]))
+
+
+def segments_of(decoder: Any, pcm: bytes) -> list[JsonValue]:
+    # The decoder adapts to what it hears, which would make a clip depend on the last.
+    decoder.reinit_feat()
+    decoder.start_utt()
+    decoder.process_raw(pcm, full_utt=True)
+    decoder.end_utt()
+    return [
+        {"word": s.word, "start": s.start_frame, "end": s.end_frame, "prob": s.prob}
+        for s in (decoder.seg() if decoder.hyp() else ())
+    ]
+
+
+def words_of(segments: Any) -> list[Word]:
+    return [
+        # `the(2)` is the second pronunciation of `the`, and an end frame is inclusive.
+        Word(
+            re.sub(r"\(\d+\)$", "", segment["word"]),
+            segment["start"] * _FRAME_MS,
+            (segment["end"] + 1) * _FRAME_MS,
+            min(segment["prob"], 1.0),
+        )
+        for segment in segments
+        if not segment["word"].startswith(("<", "[", "(", "+"))
+    ]

@@ -128,6 +128,13 @@ def find(evidence: Evidence, key: str, engine: Engine) -> Attempt:
     )
 
 
+def settled(evidence: Evidence, name: str, engine: Engine) -> Attempt:
+    """An attempt that is known to count, even if it was a rejection."""
+    key, _, number = name.partition(".")
+    receipt = evidence.get("receipts", name, Receipt)
+    return Attempt(key, int(number), receipt and _read_anew(receipt, engine), confirmed=True)
+
+
 def _read_anew(receipt: Receipt, engine: Engine) -> Receipt:
     """A reply that an older parser could not read may be a transcript after all."""
     if receipt.status in ("failed", "interrupted") and receipt.reply is not None:

@@ -12,7 +12,7 @@ from earwitness.formats.segments import Segment
 from earwitness.providers.base import Model, System
 from earwitness.providers.plan import Task
 from earwitness.rows import Clip, Mode, Outcome
-from earwitness.study.schema import ExistingPath
+from earwitness.study.keys import ExistingPath
 from earwitness.transcripts.matching import match
 from earwitness.transcripts.read import read_transcripts
 from earwitness.transcripts.saved import Reading, Saved
@@ -31,6 +31,8 @@ class Recorded(System, frozen=True):
     def cannot(self, clip: Clip, mode: Mode, model: Model | None) -> str | None:
         if mode != self.mode:
             return f"its transcripts were made in mode {self.mode} (key `mode`)"
+        if clip.derived_from:
+            return "saved transcripts are not of the audio that this study made"
         if not self.path and column_name(self.column or "") not in clip.columns:
             return f"the clips have nothing in the column `{self.column}`"
         return super().cannot(clip, mode, model)

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from earwitness.corpus import plans
 from earwitness.corpus.source import NARROWING
 from earwitness.errors import counted, some
 from earwitness.evidence import Evidence
 from earwitness.providers import runner, system_of
 from earwitness.providers.base import Engine
 from earwitness.providers.budget import enforce
+from earwitness.providers.bundled import BundledSystem
 from earwitness.providers.hosted.base import Hosted
 from earwitness.providers.journal import Circumstances, Journal
 from earwitness.providers.outcomes import outcome, without_set_up_faults
@@ -41,8 +43,13 @@ def transcribe(
 
     undeleted = None
     if isinstance(system, Recorded):
-        narrowed = any(NARROWING & section.keys() for section in study.corpora.values())
+        narrowed = bool(study.selection) or any(
+            NARROWING & section.keys() for section in study.corpora.values()
+        )
         outcomes, warnings = system.outcomes(plan.tasks, everything, narrowed, watch)
+    elif isinstance(system, BundledSystem):
+        watch(system.path)
+        outcomes, warnings = system.outcomes(plan.tasks, evidence, system_of), []
     else:
         assert isinstance(system, Engine)
         # Tasks that wait for `confirmed` are not run, and so bring about another try anyway.
@@ -60,14 +67,18 @@ def transcribe(
     warnings += [*_gaps(plan, outcomes, evidence), *filter(None, [undeleted])]
     states = {outcome.state for outcome in outcomes}
     findable = "interrupted" in states and isinstance(system, Hosted) and system.has_jobs
-    return outcomes, {
+    facts: About = {
         "settings": study.systems[name],
         "model": plan.model.name if plan.model else None,
         "identity": plan.terms or None,
         "hints": system.hints() if isinstance(system, Engine) else [],
+    }
+    is_bundled = isinstance(system, BundledSystem)
+    return outcomes, (system.packed.about if isinstance(system, BundledSystem) else facts) | {
         "unsupported": plan.unsupported(name),
         "warnings": [f"System {name} on {corpus}: {warning}" for warning in warnings],
-        "retry": bool("not_run" in states or plan.stopped or findable or undeleted),
+        "retry": not is_bundled
+        and bool("not_run" in states or plan.stopped or findable or undeleted),
     }
 
 
@@ -75,11 +86,11 @@ def _ask(label: str, plan: Plan, journal: Journal, everything: Sequence[Clip]) -
     study, unfinished = journal.study, plan.unfinished(journal.evidence)
     # The whole study is totalled here rather than in a rule of its own, whose output would make
     # every system's job stale whenever one system changed.
-    if study.budget != Budget() and any(
-        last.may_send(journal.engine) for last in unfinished.values()
-    ):
-        plans = plan_study(study, everything).values()
-        enforce(study.budget, *totals(plans, journal.evidence, journal.ledger))
+    if any(last.may_send(journal.engine) for last in unfinished.values()):
+        if study.budget != Budget():
+            every_plan = plan_study(study, everything).values()
+            enforce(study.budget, *totals(every_plan, journal.evidence, journal.ledger))
+        plans.remember(journal.evidence, study.id, everything)
     plan.stopped = runner.ask(label, journal, unfinished)
 
 

@@ -14,16 +14,27 @@ from markupsafe import Markup, escape
 from earwitness.errors import counted
 from earwitness.evidence import Evidence
 from earwitness.progress import span
-from earwitness.report import circumstances, coverage, ranking, verdicts
+from earwitness.report import audits as audited
+from earwitness.report import circumstances, coverage, ranking, readiness, verdicts
 from earwitness.report.diff import Column, columns, direction
 from earwitness.report.mistakes import error_label, mistakes
 from earwitness.report.results import Report
+from earwitness.rows import About
 
 MAX_DIFF_COLUMNS = 600
 
 
-def render(report: Report, scores: pa.Table, evidence: Evidence, page: Path) -> str:
-    def audio_link(pcm_sha256: str) -> str:
+def render(
+    report: Report,
+    scores: pa.Table,
+    audits: About,
+    inventory: About,
+    evidence: Evidence,
+    page: Path,
+) -> str:
+    def audio_link(pcm_sha256: str) -> str | None:
+        if not evidence.audio(pcm_sha256).exists():
+            return None
         return quote(os.path.relpath(evidence.audio(pcm_sha256).resolve(), page.parent.resolve()))
 
     templates = jinja2.Environment(
@@ -50,6 +61,10 @@ def render(report: Report, scores: pa.Table, evidence: Evidence, page: Path) -> 
     }
     return templates.get_template("report.html").render(
         report=report,
+        audits=audits,
+        audited=audited,
+        inventory=inventory,
+        readiness=readiness,
         sections=mistakes(report, scores),
         diff=_diff,
         verdicts=verdicts,

@@ -96,6 +96,8 @@ class Ranking:
         references = "no" if keys["reference_kind"] == "none" else keys["reference_kind"]
         mode = "language given" if keys["mode"] == "explicit" else "language withheld"
         corpus = f"a sample of {keys['corpus']}" if self.cells[0].get("sample") else keys["corpus"]
+        if origin := self.cells[0].get("derived_from"):
+            corpus += f" (joined from {origin})"
         return f"{corpus}, {keys['split']} split, {references} references, {mode}"
 
     @property

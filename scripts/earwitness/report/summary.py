@@ -9,13 +9,14 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from earwitness.decisions import identity
 from earwitness.errors import refuse_if_any
 from earwitness.evidence import Evidence, now
 from earwitness.providers.budget import Ledger, total
 from earwitness.report import coverage
 from earwitness.report.results import Report, results
 from earwitness.rows import About
-from earwitness.scoring.rules import Counting, Pooling, libraries
+from earwitness.scoring.rules import VERSION, Counting, Pooling, libraries
 from earwitness.study.schema import Study
 
 
@@ -39,6 +40,7 @@ def summarise(
     earlier = [w for about in [*corpora.values(), *jobs.values()] for w in about["warnings"]]
     for cell in report["cells"]:
         cell["hinted"] = bool(jobs[cell["corpus"], cell["system"]]["hints"])
+        cell["derived_from"] = corpora[cell["corpus"]].get("derived_from")
         cell["sample"] = _is_sample(corpora[cell["corpus"]], cell["language"])
     states = scores["state"].unique().to_pylist()
     return report | {
@@ -64,6 +66,18 @@ def summarise(
     }
 
 
+def account_of_scores(report: Report, scores: pa.Table) -> About:
+    """What scores.parquet says of itself, so that a later study needs no other file of this one."""
+    systems = report["provenance"]["systems"]
+    return {
+        "study": report["study"],
+        "scorer": VERSION,
+        "normalizer": report["normalizer"],
+        "splits": sorted(scores["split"].unique().to_pylist()),
+        "systems": {name: identity.account(about) for name, about in systems.items()},
+    }
+
+
 def without_holdout_text(scores: pa.Table) -> pa.Table:
     """Whoever reads a holdout's errors will mend them, and it is then a holdout no longer."""
     shown = pc.not_equal(scores["split"], "holdout")
@@ -76,6 +90,8 @@ def without_holdout_text(scores: pa.Table) -> pa.Table:
 
 
 def _is_sample(corpus: About, language: str) -> bool:
+    if corpus["clips"] < corpus.get("selected_from", 0):
+        return True
     for row in corpus["coverage"]:
         if row["language"] == language:
             return bool(row["sample"])

@@ -26,7 +26,7 @@ from earwitness.rows import About
 from earwitness.scoring.cells import Cell
 
 
-def summary_text(report: Report) -> str:
+def summary_text(report: Report, more: Sequence[str] = ()) -> str:
     parts = [part for ranking in rankings(report) for part in _ranking_parts(ranking)]
     normalizer = report["normalizer"]
     compounds = ", split or joined compounds accepted" if normalizer["merge_compounds"] else ""
@@ -36,6 +36,7 @@ def summary_text(report: Report) -> str:
         parts.append(table(list(map(collected.cells, rows)), labels=5))
     parts += collected.candidate_lines(report.get("candidates", {}))
     parts += listed("Unsupported, so not planned", unsupported_lines(report.get("unsupported", ())))
+    parts += more
     parts += listed("Warnings", report["warnings"])
     if not report.get("complete", True):
         parts.append("INCOMPLETE: some clips or scores are missing. The warnings say what to do.")

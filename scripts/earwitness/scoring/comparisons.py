@@ -14,7 +14,7 @@ from earwitness.scoring.panel import Mask, Panel, Resampling
 Comparison = dict[str, Any]
 MIN_CLIPS = 15
 # The normal quantile for finding a true difference four times in five.
-_POWER = 0.8416
+POWER = 0.8416
 
 
 def compare(panel: Panel, metric: str, pair: tuple[str, str], is_slice: bool) -> Comparison | None:
@@ -63,14 +63,18 @@ def _tested(difference: Estimate) -> dict[str, Any]:
 
 
 def _clips_needed(difference: Estimate, clips: int) -> int | None:
-    """In all, of the same kind and with speakers in proportion, to two significant digits."""
+    """In all, of the same kind and with speakers in proportion."""
     if abs(difference.value) < 1e-12:
         return None
-    needed = clips * ((Z + _POWER) * difference.standard_error / difference.value) ** 2
+    needed = clips * ((Z + POWER) * difference.standard_error / difference.value) ** 2
     # The test has just failed at this size, whatever the normal approximation says.
-    needed = max(needed, 1.5 * clips)
-    step = 10 ** (int(math.log10(needed)) - 1)
-    return int(math.ceil(needed / step) * step)
+    return rounded_up(max(needed, 1.5 * clips))
+
+
+def rounded_up(clips: float) -> int:
+    """To two significant digits."""
+    step = 10 ** max(0, int(math.log10(clips)) - 1)
+    return int(math.ceil(clips / step) * step)
 
 
 def decide(comparisons: Sequence[Comparison]) -> None:

@@ -107,6 +107,13 @@ def metric_name(name: str, reference_kind: str | None) -> str:
     return name
 
 
+# Under every name that a cell may give them.
+NAMED_RATES = {
+    metric_name(n, kind): rate for kind in (None, "provider") for n, rate in RATES.items()
+}
+METRICS = [*NAMED_RATES, "latency_s", "usd_per_hour"]
+
+
 def list_price(rows: pa.Table) -> Metric | None:
     """Per hour of audio, whether or not this study was the one that paid."""
     if "list_usd" not in rows.column_names:

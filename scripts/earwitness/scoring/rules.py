@@ -10,6 +10,8 @@ from typing import Any
 from earwitness.errors import InputError
 from earwitness.text import normalizers
 
+# Raise it when the same normalised texts would be counted differently.
+VERSION = 1
 _LIBRARIES = "rapidfuzz regex whisper-normalizer unicode-rbnf opencc fugashi unidic-lite"
 
 

@@ -1,8 +1,9 @@
 """Where corpora come from. A new source is one module, one line here and, if published, a card."""
 
 from earwitness.corpus.published import Published
-from earwitness.corpus.source import Source
+from earwitness.corpus.source import Whole
 from earwitness.sources.ami import Ami
+from earwitness.sources.bundled import BundledCorpus
 from earwitness.sources.catalog import Catalog
 from earwitness.sources.downloads.accent_archive import AccentArchive
 from earwitness.sources.downloads.chime6 import Chime6
@@ -14,11 +15,12 @@ from earwitness.sources.hub.latin_audio import LatinAudio
 from earwitness.sources.hub.ml_superb import MlSuperb
 from earwitness.sources.hub.omnilingual import Omnilingual
 from earwitness.sources.hub.ravnursson import Ravnursson
+from earwitness.sources.joined import Joined
 from earwitness.sources.librispeech import LibriSpeech
 from earwitness.sources.local.source import Local
 from earwitness.sources.openslr import OpenSlr
 from earwitness.sources.video.source import Videos
-from earwitness.study.schema import Section
+from earwitness.study.keys import Section
 
 PUBLISHED: dict[str, type[Published]] = {
     "ami": Ami,
@@ -37,7 +39,12 @@ PUBLISHED: dict[str, type[Published]] = {
     "speech-accent-archive": AccentArchive,
     "video": Videos,
 }
-SOURCES: dict[str, type[Source]] = {"local": Local, **PUBLISHED}
+SOURCES: dict[str, type[Whole]] = {
+    "local": Local,
+    "joined": Joined,
+    "bundle": BundledCorpus,
+    **PUBLISHED,
+}
 
 
 def published(section: Section) -> Published:

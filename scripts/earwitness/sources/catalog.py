@@ -19,7 +19,7 @@ from earwitness.formats import cells, columns
 from earwitness.formats.read import read_table
 from earwitness.formats.segments import cell, clean_id, stem_of
 from earwitness.formats.table import Table
-from earwitness.study.schema import ExistingPath
+from earwitness.study.keys import ExistingPath
 from earwitness.transfer.download import Digest, fetch
 from earwitness.transfer.hub import HUB, Pin, Repository, pinned, site_of
 from earwitness.transfer.session import Session

@@ -11,7 +11,7 @@ from pydantic import Field
 from earwitness.corpus.offers import Offer, Pools, Visit
 from earwitness.corpus.published import Pattern, Published, Texts, names_a_test_split
 from earwitness.corpus.rota import shuffled
-from earwitness.study.schema import LanguageTag
+from earwitness.study.keys import LanguageTag
 from earwitness.transfer.session import FetchError, Limits
 from earwitness.transfer.web import Remote
 from earwitness.transfer.zips import Zip, remote_zip

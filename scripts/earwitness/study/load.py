@@ -10,7 +10,8 @@ from pydantic_core import ErrorDetails
 
 from earwitness.errors import refuse_if_any, suggestion
 from earwitness.study.document import Location, read_document
-from earwitness.study.schema import Settings, Study
+from earwitness.study.keys import Settings
+from earwitness.study.schema import Study
 
 S = TypeVar("S", bound=Settings)
 Kinds = Mapping[str, type[Settings]]

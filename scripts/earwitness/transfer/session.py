@@ -12,7 +12,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from earwitness.files import KEEP_FREE_BYTES
-from earwitness.study.schema import Settings
+from earwitness.study.keys import Settings
 
 MB = 10**6
 Fault = Literal[

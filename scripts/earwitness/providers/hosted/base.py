@@ -15,7 +15,7 @@ from earwitness.providers.base import Engine, Model, Request, entries_in
 from earwitness.providers.hosted import origins
 from earwitness.providers.hosted.calls import Call, Link
 from earwitness.rows import SAMPLE_RATE, Clip, Mode, Timing
-from earwitness.study.schema import OneOrMore
+from earwitness.study.keys import OneOrMore
 from earwitness.watch import Watch
 
 Positive = Annotated[float, Field(gt=0)]

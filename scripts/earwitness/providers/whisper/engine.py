@@ -25,7 +25,7 @@ from earwitness.providers.base import (
 )
 from earwitness.providers.whisper import models
 from earwitness.rows import Word
-from earwitness.study.schema import folder_of
+from earwitness.study.keys import folder_of
 from earwitness.watch import Watch
 
 # The library's own default retries at random temperatures, so two runs would differ. Without that

@@ -13,7 +13,7 @@ from earwitness.corpus.offers import Visit
 from earwitness.corpus.published import Published, Texts
 from earwitness.evidence import Evidence, Record, now
 from earwitness.sources.archives import downloaded
-from earwitness.study.schema import StudyPath
+from earwitness.study.keys import StudyPath
 from earwitness.transfer.copies import File, named, tree
 from earwitness.transfer.hub import Pin
 from earwitness.transfer.session import FetchError, Limits, Session

@@ -16,7 +16,7 @@ from earwitness.formats.table import Table
 from earwitness.rows import ReferenceKind, TimingKind
 from earwitness.sources.local import folders, kaldi
 from earwitness.sources.local.manifest import Defaults, Manifest
-from earwitness.study.schema import ExistingPath, LanguageTag
+from earwitness.study.keys import ExistingPath, LanguageTag
 from earwitness.transcripts.matching import match
 from earwitness.transcripts.read import read_transcripts
 from earwitness.transcripts.saved import Reading, Transcripts

@@ -17,7 +17,7 @@ from earwitness.rows import ReferenceKind
 from earwitness.sources.excerpts import Turn, excerpts
 from earwitness.sources.video.client import Client, Info
 from earwitness.sources.video.lists import Video, from_text, read_list
-from earwitness.study.schema import ExistingPath, OneOrMore
+from earwitness.study.keys import ExistingPath, OneOrMore
 from earwitness.transfer.hub import Pin
 from earwitness.transfer.session import FetchError, Limits, Session
 from earwitness.watch import Watch

@@ -1,0 +1,19 @@
+"""Fail unless the study is complete and passes every check that it declares."""
+
+from pathlib import Path
+
+from earwitness import files
+from earwitness.decisions.gate import require_checks, rulings
+from earwitness.errors import refuse_if_any
+from earwitness.graph.job import Snakemake, running
+from earwitness.report.printouts import gate_text
+from earwitness.report.terminal import printable
+
+snakemake: Snakemake
+
+with running(snakemake) as job:
+    require_checks(job.study)
+    found = rulings(job.study, files.read_json(Path(snakemake.input.report)))
+    print(f"\n{gate_text(found)}\n", flush=True)
+    stops = [printable(f"{r.state}: {r.place}: {r.detail}.") for r in found if r.state != "pass"]
+    refuse_if_any("The gate fails. The study", stops)

@@ -1,0 +1,78 @@
+"""Defects in the words, times and confidences that come with a transcript, and in its encoding."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from earwitness.audits.tasks import CELL, Result, Task, grouped, has_transcript, sifted
+from earwitness.rows import Clip, Outcome, Word
+from earwitness.text.normalizers import normalizer
+
+# Recognisers work in frames, and round the last one up.
+END_TOLERANCE_MS = 20
+
+
+def interval_defect(word: Word, duration_s: float) -> str | None:
+    if word.start_ms is None or word.end_ms is None:
+        return "missing_time"
+    if word.end_ms < word.start_ms:
+        return "reversed_time"
+    if word.start_ms < 0 or word.end_ms > duration_s * 1000 + END_TOLERANCE_MS:
+        return "time_out_of_range"
+    return None
+
+
+def defects_of(clips: Mapping[str, Clip], outcomes: Sequence[Outcome]) -> list[list[str] | None]:
+    """For one system on one corpus. What it never gives is not held against it."""
+    gives_words = any(outcome.words for outcome in outcomes)
+    gives_confidence = any(w.confidence is not None for o in outcomes for w in o.words or ())
+    return [
+        sorted(set(_defects(clips[outcome.clip], outcome, gives_words, gives_confidence)))
+        if outcome.state == "completed"
+        else None
+        for outcome in outcomes
+    ]
+
+
+def _defects(
+    clip: Clip, outcome: Outcome, gives_words: bool, gives_confidence: bool
+) -> Iterator[str]:
+    text, words = outcome.text or "", outcome.words or []
+    joined = " ".join(word.text for word in words)
+    if "\ufffd" in text or "\ufffd" in joined:
+        yield "replacement_character"
+    if not gives_words:
+        return
+    normalize = normalizer("standard", clip.language)
+    # Where one word ends is the system's affair.
+    said, listed = (normalize(side).replace(" ", "") for side in (text, joined))
+    if said != listed:
+        yield "words_differ_from_text" if words else "missing_words"
+    for word in words:
+        if defect := interval_defect(word, clip.duration_s):
+            yield defect
+        elif word.start_ms == word.end_ms:
+            yield "zero_length_word"
+        if not word.text.strip():
+            yield "empty_word"
+        if gives_confidence and not (word.confidence is not None and 0 <= word.confidence <= 1):
+            yield "bad_confidence"
+    starts = [word.start_ms for word in words if word.start_ms is not None]
+    if any(later < earlier for earlier, later in pairwise(starts)):
+        yield "times_out_of_order"
+
+
+def audit(tasks: Sequence[Task]) -> Result:
+    result = Result()
+    for cell, own in grouped(tasks, CELL):
+        audited, among = sifted(own, has_transcript)
+        clips: defaultdict[str, dict[str, str | None]] = defaultdict(dict)
+        for task in audited:
+            for defect in task.scores["defects"]:
+                clips[defect][task.clip.id] = None
+        counts = Counter({defect: len(ids) for defect, ids in clips.items()})
+        with_words = sum(bool(task.outcome.words) for task in audited)
+        result.cells.append(cell | among | {"with_words": with_words, "defects": counts})
+        for defect in sorted(clips):
+            result.flag(defect, cell, clips[defect], among)
+    return result

@@ -1,0 +1,48 @@
+"""The figures that a bundle promises, and how a rebuild's differ from them."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from earwitness.rows import About
+from earwitness.scoring.tasks import CELL_KEYS
+
+_KEYS = (*CELL_KEYS, "slice", "metric", "systems")
+
+
+def figures_of(report: About) -> About:
+    return {key: report[key] for key in ("format_version", "complete", "cells", "comparisons")}
+
+
+def differences(promised: About, rebuilt: About) -> Iterator[str]:
+    """A figure that only the rebuild has is no difference, since a newer release may measure more."""
+    yield from _differing("complete", promised["complete"], rebuilt["complete"])
+    for group in ("cells", "comparisons"):
+        found = {_name(entry): entry for entry in rebuilt[group]}
+        for entry in promised[group]:
+            if (name := _name(entry)) in found:
+                yield from (f"{name}: {text}" for text in _differing("", entry, found[name]))
+            else:
+                yield f"{name}: it was not rebuilt."
+
+
+def _name(entry: About) -> str:
+    values = (entry.get(key) for key in _KEYS)
+    return ", ".join(" against ".join(v) if isinstance(v, list) else v for v in values if v)
+
+
+def _differing(path: str, old: Any, new: Any) -> Iterator[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key, value in old.items():
+            yield from _differing(f"{path}.{key}".lstrip("."), value, new.get(key))
+    elif not _same(old, new):
+        yield f"{path} is {new}, but {old} in the bundle."
+
+
+def _same(old: Any, new: Any) -> bool:
+    if isinstance(old, list) and isinstance(new, list):
+        return len(old) == len(new) and all(map(_same, old, new))
+    # Processors add floats in different orders.
+    if isinstance(old, float) and isinstance(new, int | float):
+        return math.isclose(old, new, rel_tol=1e-9, abs_tol=1e-12)
+    return bool(old == new)

@@ -1,0 +1,32 @@
+"""The clips that a study has set out to buy. They stay reserved, whether or not it finished."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from earwitness import files
+from earwitness.evidence import Evidence, Record
+from earwitness.rows import Clip
+
+
+class Planned(Record, frozen=True):
+    # Each clip's audio hash and source key.
+    clips: list[tuple[str, str]]
+
+
+def remember(evidence: Evidence, study: str, clips: Sequence[Clip]) -> None:
+    planned = Planned(clips=sorted({(clip.audio_sha256, clip.source_key) for clip in clips}))
+    evidence.put(f"plans/{study}", files.hash_json(planned.clips), planned)
+
+
+def folder(evidence: Evidence) -> Path:
+    return evidence.root / "plans"
+
+
+def reserved(evidence: Evidence, studies: Iterable[str]) -> set[str]:
+    return {
+        name
+        for study in studies
+        for _, planned in evidence.all(f"plans/{study}", Planned)
+        for names in planned.clips
+        for name in names
+    }

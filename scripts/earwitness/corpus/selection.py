@@ -1,0 +1,49 @@
+"""Narrow a collected corpus to the clips that `next` proposed."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from earwitness.corpus.collect import totals
+from earwitness.errors import InputError, counted, some
+from earwitness.rows import About, Clip
+
+
+class _Proposed(BaseModel):
+    corpus: str
+    clip: str
+    audio_sha256: str
+    source_key: str
+
+
+class _Proposal(BaseModel):
+    clips: list[_Proposed]
+
+
+def selected(
+    name: str, clips: Sequence[Clip], about: About, paths: Sequence[Path]
+) -> tuple[list[Clip], About]:
+    """Clips are known by their audio or their source, since ids can change."""
+    wanted, here = set[str](), {key for c in clips for key in (c.audio_sha256, c.source_key)}
+    has_failed = any(row["state"] == "failed" for row in about["coverage"])
+    for path in paths:
+        try:
+            proposed = _Proposal.model_validate_json(path.read_text(encoding="utf-8-sig")).clips
+        except (ValidationError, UnicodeDecodeError):
+            raise InputError(
+                f"`selection`: {path} is not a next.json. The target `next` writes one."
+            ) from None
+        wanted |= {key for one in proposed for key in (one.audio_sha256, one.source_key)}
+        lost = [
+            p.clip
+            for p in proposed
+            if p.corpus == name and here.isdisjoint([p.audio_sha256, p.source_key])
+        ]
+        if lost and not has_failed:
+            raise InputError(
+                f"`selection`: {path} has {counted(len(lost), 'clip')} that the corpus `{name}` now lacks "
+                f"({some(lost, 3)}). Give the corpus the keys that it had for `next`."
+            )
+    kept = [clip for clip in clips if not wanted.isdisjoint([clip.audio_sha256, clip.source_key])]
+    return kept, about | totals(kept) | {"selected_from": len(clips)}

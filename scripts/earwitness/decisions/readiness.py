@@ -1,0 +1,208 @@
+"""readiness.json: what the evidence says of the candidate, language by language."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import pyarrow as pa
+
+from earwitness import languages
+from earwitness.decisions.pairs import (
+    CELL,
+    OTHER_MODEL,
+    UNFINISHED,
+    Pairs,
+    Role,
+    Side,
+    models_of,
+    overlaps,
+    pair,
+)
+from earwitness.decisions.results import UNITS, Results, open_earlier
+from earwitness.errors import InputError, counted, refuse_if_any
+from earwitness.rows import About
+from earwitness.scoring.counts import COUNTS
+from earwitness.scoring.paired import paired
+from earwitness.scoring.rules import Pooling
+from earwitness.study.policies import Policy
+from earwitness.study.schema import Study
+from earwitness.watch import Watch
+
+FORMAT_VERSION = 1
+CANNOT_SHOW = [
+    "Accuracy on your users' audio: other speakers, accents, subjects, noise and channels.",
+    "That the clips were absent from either system's training data.",
+    "That a reference is right, or that a clip is in the language that it is filed under.",
+    "That a service ran the build that its label names, or that it still does.",
+    "Word times, streaming, latency, capacity, cost and privacy.",
+    "That a pass would hold on other clips: the policy judges the rates observed, not their intervals.",
+]
+# Rates are quotients, so one that meets a limit exactly may miss it in the last bit.
+_SLACK = 1e-9
+
+
+def inventory(study: Study, scores: Path, watch: Watch) -> About:
+    """A refusal is recorded rather than raised, so that it does not cost the user the report."""
+    try:
+        facts, evidence = _examined(study, Results.at(scores), watch)
+        refused = None
+    except InputError as error:
+        facts, evidence, refused = {}, [], str(error)
+    codes = {entry["language"]: _code_of(entry["language"]) for entry in evidence}
+    entries = {
+        code: _language(code, [e for e in evidence if codes[e["language"]] == code])
+        for code in [*languages.table(), *codes.values()]
+    }
+    policy = study.readiness.policy
+    return {
+        "format_version": FORMAT_VERSION,
+        "study": study.id,
+        "verdict": "not_established",
+        "cannot_show": [*_gaps(study, evidence), *CANNOT_SHOW],
+        "refused": refused,
+        "policy": policy and policy.model_dump(),
+        **({"candidate": None, "baseline": None, "inputs": []} | facts),
+        "languages": [entries[code] for code in languages.table()],
+        "other_languages": [e for code, e in entries.items() if code not in languages.table()],
+    }
+
+
+def _examined(study: Study, own: Results, watch: Watch) -> tuple[About, list[About]]:
+    settings = study.readiness
+    every = [own, *open_earlier("readiness.earlier", settings.earlier, watch)]
+    if not study.candidate:
+        return {"inputs": [r.described() | {"left_out": None} for r in every]}, []
+    refuse_if_any("The evidence", list(overlaps(every)))
+    candidate = Role(own, study.candidate)
+    baseline = Role.named(study.baseline, every) if study.baseline else None
+    left_out = [_left_out(results, own, settings.policy) for results in every]
+    answered = {m for row in own.rows if row["system"] == candidate.name for m in models_of(row)}
+    # Of a mixture, only the user can say which model is meant.
+    models = settings.models or (sorted(answered) if len(answered) == 1 else [])
+    usable = [results for results, why in zip(every, left_out, strict=True) if not why]
+    pooling = Pooling(resamples=study.resamples, seed=study.seed)
+    evidence = [
+        _entry(dict(zip(CELL, keys, strict=True)), cell, settings.policy, pooling)
+        for keys, cell in pair(candidate, baseline, usable, models).items()
+    ]
+    inputs = [
+        results.described()
+        | {
+            "left_out": why,
+            "candidate": candidate.name_in(results),
+            "baseline": baseline and baseline.name_in(results),
+        }
+        for results, why in zip(every, left_out, strict=True)
+    ]
+    return {
+        "candidate": candidate.described() | {"models": models, "answered": sorted(answered)},
+        "baseline": baseline and baseline.described(),
+        "inputs": inputs,
+    }, evidence
+
+
+def _left_out(results: Results, own: Results, policy: Policy | None) -> str | None:
+    if results.about["normalizer"]["name"] != own.about["normalizer"]["name"]:
+        return "it was scored with another normaliser"
+    is_current = all(results.about[key] == own.about[key] for key in ("scorer", "normalizer"))
+    if is_current or (policy and policy.older_scorers):
+        return None
+    return "it is from an older scorer or other scoring keys, and the policy lacks `older_scorers: true`"
+
+
+def _entry(keys: About, cell: Pairs, policy: Policy | None, pooling: Pooling) -> About:
+    metric = languages.describe(keys["language"]).primary_metric
+    entry = keys | {"metric": metric, "pairs": len(cell.pairs), "unpaired": dict(cell.unpaired)}
+    entry |= dict.fromkeys(["candidate", "baseline", "gap", "interval"])
+    if cell.pairs:
+        ours, theirs = (_table(side, UNITS[metric]) for side in zip(*cell.pairs, strict=True))
+        # Who spoke is taken from one side, so that both are resampled alike.
+        theirs = pa.table([*ours.columns[:4], *theirs.columns[4:]], ours.column_names)
+        change = paired(ours, theirs, metric, pooling)
+        assert change
+        for role, rows, value in zip(
+            ("candidate", "baseline"), (ours, theirs), change["values"], strict=True
+        ):
+            counts = {
+                name: sum(rows[f"{UNITS[metric]}_{name}"].to_pylist()) for name in COUNTS[-2:]
+            }
+            entry[role] = {"value": value} | counts
+        entry |= {"gap": change["difference"], "interval": change["interval"]}
+    state, reasons = _judged(entry, policy)
+    studies = sorted({side.results.study for both in cell.pairs for side in both})
+    return entry | {"state": state, "reasons": reasons, "studies": studies}
+
+
+def _table(sides: Sequence[Side], unit: str) -> pa.Table:
+    labels = {
+        "system": "system",
+        "clip": "audio_sha256",
+        "speaker": "speaker",
+        "channel": "channel",
+    }
+    return pa.table(
+        {
+            name: pa.array([s.row[source] for s in sides], pa.string())
+            for name, source in labels.items()
+        }
+        | {f"{unit}_{count}": [s.row[f"{unit}_{count}"] for s in sides] for count in COUNTS}
+    )
+
+
+def _judged(entry: About, policy: Policy | None) -> tuple[str, list[str]]:
+    if not policy:
+        return "missing", ["there is no policy"]
+    if entry["pairs"] < policy.min_clips:
+        return "missing", [
+            f"{counted(entry['pairs'], 'paired clip')}, of the {policy.min_clips:,} needed"
+        ]
+    if entry["gap"] is None:
+        return "missing", ["the references are empty"]
+    limits = {
+        "the error rate": (entry["candidate"]["value"], policy.max_error_rate),
+        "the gap to the baseline": (entry["gap"], policy.max_gap),
+    }
+    if over := [
+        f"{what} is {value:.2%}, over {limit:.2%}"
+        for what, (value, limit) in limits.items()
+        if limit is not None and value > limit + _SLACK
+    ]:
+        return "fail", over
+    # The tasks that are lacking could be the hard ones.
+    lacking = [
+        f"{why} on {counted(entry['unpaired'][why], 'clip')}"
+        for why in (UNFINISHED, OTHER_MODEL)
+        if why in entry["unpaired"]
+    ]
+    return "missing" if lacking else "pass", lacking
+
+
+def _code_of(tag: str) -> str:
+    """An alias needs evidence of its own, and gives none to its base language."""
+    return tag if tag in languages.table() else languages.base(tag)
+
+
+def _language(code: str, evidence: list[About]) -> About:
+    states = {entry["state"] for entry in evidence}
+    state = "fail" if "fail" in states else "pass" if states == {"pass"} else "missing"
+    return {
+        "language": code,
+        "name": languages.describe(code).name,
+        "alias_of": languages.base(code) if "-" in code else None,
+        "state": state,
+        "evidence": evidence,
+    }
+
+
+def _gaps(study: Study, evidence: Sequence[About]) -> Iterator[str]:
+    keys = {
+        "candidate": study.candidate,
+        "baseline": study.baseline,
+        "readiness.policy": study.readiness.policy,
+    }
+    if absent := [f"`{key}`" for key, value in keys.items() if not value]:
+        yield f"A pass or a fail, since the study has no {' and no '.join(absent)}."
+    measured = {_code_of(entry["language"]) for entry in evidence if entry["pairs"]}
+    if unmeasured := len(languages.table().keys() - measured):
+        yield f"Anything about the {counted(unmeasured, 'language code')} with no paired clip."
+    if measured and not any(entry["split"] == "holdout" and entry["pairs"] for entry in evidence):
+        yield "Accuracy on clips that steered no choice, since none is from a holdout."

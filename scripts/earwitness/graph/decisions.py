@@ -1,0 +1,51 @@
+"""Check the keys of the gate and the readiness inventory against the rest of the study."""
+
+from collections.abc import Iterator
+
+from earwitness.errors import suggestion
+from earwitness.study.policies import Check, as_rate
+from earwitness.study.schema import Study
+
+
+def problems(study: Study) -> Iterator[str]:
+    baseline = study.baseline
+    if (
+        baseline
+        and baseline not in study.systems
+        and not ("/" in baseline and study.readiness.earlier)
+    ):
+        yield (
+            f"`baseline`: there is no system `{baseline}`. {suggestion(baseline, study.systems)} One of "
+            "`readiness.earlier` is written `study-id/system`."
+        )
+    if baseline and baseline == study.candidate:
+        yield "`baseline` is the candidate itself. An earlier study's is written `study-id/system`."
+    for number, check in enumerate(study.gate, 1):
+        yield from (f"`gate`, check {number}: {problem}" for problem in _of_check(check, study))
+
+
+def _of_check(check: Check, study: Study) -> Iterator[str]:
+    # Not at the top, so that only a study with a gate waits for Arrow on every call.
+    from earwitness.decisions.gate import is_fraction
+    from earwitness.scoring.metrics import METRICS, NAMED_RATES
+
+    for noun, names, known in (
+        ("metric", [check.metric], ["primary", *METRICS]),
+        ("system", check.system, study.systems),
+        ("corpus", check.corpus, study.corpora),
+    ):
+        for name in set(names or ()).difference(known):
+            yield f"there is no {noun} `{name}`. {suggestion(name, known)}"
+    for limit in (check.max, check.min) if is_fraction(check.metric) else ():
+        try:
+            as_rate(limit or 0)
+        except ValueError as error:
+            yield str(error)
+    if check.margin is None:
+        return
+    if study.baseline not in study.systems or not (check.system or study.candidate):
+        yield "a `margin` needs a `candidate` and a `baseline` among the study's systems."
+    if check.metric in METRICS and not (
+        check.metric in NAMED_RATES and NAMED_RATES[check.metric].better
+    ):
+        yield f"systems are not compared on `{check.metric}`, so it has no `margin`. Use `max`."

@@ -1,0 +1,117 @@
+"""`source: joined`: another corpus's clips, laid end to end with known pauses between them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Annotated, ClassVar
+
+from pydantic import Field
+
+from earwitness import files
+from earwitness.audio.pauses import parts
+from earwitness.audio.store import write_wav
+from earwitness.audio.wav import read_pcm, verified
+from earwitness.corpus.collect import described
+from earwitness.corpus.source import Whole
+from earwitness.evidence import Evidence
+from earwitness.rows import SAMPLE_RATE, About, Clip, Member, Part
+from earwitness.study.keys import Name
+from earwitness.watch import Watch
+
+_SAMPLES_PER_MS = SAMPLE_RATE // 1000
+
+
+class Joined(Whole, frozen=True):
+    is_private: ClassVar[bool] = False
+
+    corpus: Name
+    max_duration_s: Annotated[float, Field(gt=0, le=86_400)] = 120
+    pause_ms: Annotated[int, Field(ge=0, le=600_000)] = 1000
+
+    def join(
+        self,
+        name: str,
+        clips: Sequence[Clip],
+        evidence: Evidence,
+        watch: Watch,
+        cut_at_pauses_s: float | None,
+    ) -> tuple[list[Clip], About]:
+        groups = defaultdict(list)
+        for clip in clips:
+            if clip.speech_expected:
+                groups[clip.language, clip.split, clip.reference_kind].append(clip)
+        runs = [run for group in groups.values() for run in self._runs(group)]
+        made = [
+            self._recording(name, run, evidence, cut_at_pauses_s) for run in runs if len(run) > 1
+        ]
+        for clip in made:
+            for audio in clip.audio_files:
+                watch(evidence.audio(audio))
+        warnings = [] if made else [f"no two clips of {self.corpus} fit into `max_duration_s`."]
+        facts = {"clips_in_source": len(made), "coverage": [], "derived_from": self.corpus}
+        return made, described(name, self, made, warnings) | facts
+
+    def _runs(self, clips: Sequence[Clip]) -> Iterator[list[Clip]]:
+        """In the corpus's order, so that a larger sample changes only the last recording."""
+        run, samples = list[Clip](), 0
+        for clip in clips:
+            if run and samples + clip.samples > self.max_duration_s * SAMPLE_RATE:
+                yield run
+                run, samples = [], 0
+            run.append(clip)
+            samples += clip.samples + self.pause_ms * _SAMPLES_PER_MS
+        yield run
+
+    def _recording(
+        self, name: str, run: list[Clip], evidence: Evidence, cut_at_pauses_s: float | None
+    ) -> Clip:
+        pause, members, first = self.pause_ms * _SAMPLES_PER_MS, list[Member](), run[0]
+        for clip in run:
+            start = members[-1].start + members[-1].samples + pause if members else 0
+            members.append(Member(clip.id, start, clip.samples))
+
+        def blocks() -> Iterator[bytes]:
+            for clip in run:
+                yield bytes(0 if clip is first else 2 * pause)
+                yield from read_pcm(verified(evidence, clip.audio_sha256))
+
+        with files.scratch_beside(evidence.root / "audio" / "joined") as scratch:
+            audio_sha256, samples = write_wav(scratch, blocks())
+            files.keep(scratch, evidence.audio(audio_sha256))
+        reference = None if first.reference is None else " ".join(c.reference or "" for c in run)
+        is_timed = all(clip.words and clip.timing_kind == first.timing_kind for clip in run)
+        words = (
+            w.shifted(m.start // _SAMPLES_PER_MS)
+            for c, m in zip(run, members, strict=True)
+            for w in c.words or ()
+        )
+        slots = (slot for clip in run for slot in clip.choices or [[clip.reference or ""]])
+        return replace(
+            first,
+            corpus=name,
+            id=f"{first.id}+{len(run) - 1}",
+            speaker=first.speaker if all(clip.speaker == first.speaker for clip in run) else None,
+            reference=reference,
+            reference_sha256=None if reference is None else files.hash_text(reference),
+            choices=list(slots) if any(clip.choices for clip in run) else None,
+            words=list(words) if is_timed else None,
+            timing_kind=first.timing_kind if is_timed else None,
+            terms=[term for clip in run for term in clip.terms],
+            columns={
+                k: v for k, v in first.columns.items() if all(c.columns.get(k) == v for c in run)
+            },
+            source=self.source,
+            origin=f"{len(run)} clips of {self.corpus}",
+            licence=", ".join(sorted({clip.licence for clip in run if clip.licence})) or None,
+            source_file="",
+            source_sha256=audio_sha256,
+            channel=None,
+            start_s=None,
+            end_s=None,
+            audio_sha256=audio_sha256,
+            samples=samples,
+            parts=parts(evidence, Part(audio_sha256, 0, samples), cut_at_pauses_s),
+            source_id=None,
+            derived_from=self.corpus,
+            members=members,
+        )

@@ -1,0 +1,83 @@
+"""What the mappings of a study file are built from. Each source and provider subclasses `Settings`."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    JsonValue,
+    ValidationInfo,
+    model_validator,
+)
+
+from earwitness import languages
+from earwitness.errors import suggestion
+from earwitness.formats.columns import column_name
+from earwitness.study.document import Unquoted, typed
+
+
+def _name(text: str) -> str:
+    # Names become file names and Snakemake wildcards.
+    if not re.fullmatch(r"\w[\w.+-]*", text) or len(text.encode()) > 100:
+        raise ValueError(
+            f"`{text}` cannot be a name. Use up to 100 letters, digits and the signs . _ + -"
+        )
+    return text
+
+
+def folder_of(info: ValidationInfo) -> Path | None:
+    """The study file's folder while it loads. None in a job, whose paths are absolute already."""
+    return Path(info.context["folder"]) if info.context else None
+
+
+def _beside_study(path: Path, info: ValidationInfo) -> Path:
+    folder = folder_of(info)
+    return folder / path.expanduser() if folder else path
+
+
+def _existing(path: Path, info: ValidationInfo) -> Path:
+    if folder_of(info) and "{corpus}" not in str(path) and not path.exists():
+        raise ValueError(f"{path} does not exist. Paths are relative to the study file.")
+    return path
+
+
+def distinct(values: list[Any]) -> list[Any]:
+    return list(dict.fromkeys(values))
+
+
+OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+Name = Annotated[str, AfterValidator(_name)]
+Column = Annotated[str, AfterValidator(column_name)]
+LanguageTag = Annotated[str, AfterValidator(languages.canonical)]
+LanguageTags = Annotated[list[LanguageTag], OneOrMore, Field(min_length=1)]
+StudyPath = Annotated[Path, AfterValidator(_beside_study)]
+ExistingPath = Annotated[StudyPath, AfterValidator(_existing)]
+Options = Annotated[dict[str, JsonValue], BeforeValidator(typed)]
+# A corpus or a system as plain JSON, which is what a rule's params hold.
+Section = dict[str, Any]
+
+
+_NOTHING = ("", "~", "null")
+
+
+class Settings(
+    BaseModel, frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True
+):
+    """A mapping in the study file."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _prepare(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
+            return values
+        # Pydantic's error for an unknown key does not say which keys are valid, so the value
+        # carries the hint there. A key with nothing or null after it counts as absent.
+        return {
+            key: value if key in cls.model_fields else suggestion(key, cls.model_fields)
+            for key, value in values.items()
+            if not (key in cls.model_fields and isinstance(value, Unquoted) and value in _NOTHING)
+        }

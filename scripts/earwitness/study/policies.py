@@ -1,0 +1,104 @@
+"""The keys of the rules that look at results and decide on them."""
+
+import re
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from earwitness.rows import Mode
+from earwitness.study.keys import LanguageTags, Name, OneOrMore, Settings, StudyPath
+
+
+def _per_cent(value: Any) -> Any:
+    if isinstance(value, str) and (found := re.fullmatch(r"(-?\d*\.?\d+) ?%", value.strip())):
+        return float(f"{found[1]}e-2")
+    return value
+
+
+def as_rate(value: float) -> float:
+    """Whoever writes 10 means 10%, and a limit of 1,000% would pass everything."""
+    if abs(value) > 1:
+        raise ValueError(f"a rate is a fraction. Write {value / 100:g} or {value:g}%.")
+    return value
+
+
+def _sha256(text: str) -> str:
+    return text.lower().removeprefix("sha256:")
+
+
+Number = Annotated[float, BeforeValidator(_per_cent)]
+Rate = Annotated[Number, AfterValidator(as_rate)]
+Names = Annotated[list[str], OneOrMore, Field(min_length=1)]
+
+
+class Audits(Settings, frozen=True):
+    silence_ms: Annotated[int, Field(ge=100, le=10_000)] = 200
+    align: bool = False
+
+
+class Earlier(Settings, frozen=True):
+    """The scores of an earlier study."""
+
+    path: StudyPath
+    sha256: Annotated[str, AfterValidator(_sha256)] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_path(cls, value: Any) -> Any:
+        return {"path": value} if isinstance(value, str) else value
+
+
+ListOfOne = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+EarlierResults = Annotated[list[Earlier], ListOfOne]
+
+
+class Policy(Settings, frozen=True):
+    min_clips: Annotated[int, Field(ge=1)]
+    max_error_rate: Annotated[Rate, Field(ge=0)] | None = None
+    max_gap: Rate | None = None
+    older_scorers: bool = False
+
+    @model_validator(mode="after")
+    def _set_a_limit(self) -> Self:
+        if self.max_error_rate is None and self.max_gap is None:
+            raise ValueError("any system would pass. Set `max_error_rate`, `max_gap` or both.")
+        return self
+
+
+class Readiness(Settings, frozen=True):
+    models: Names | None = None
+    earlier: EarlierResults = Field(default_factory=list)
+    policy: Policy | None = None
+
+
+class Next(Settings, frozen=True):
+    limit: Annotated[int, Field(ge=1)] = 50
+    earlier: EarlierResults = Field(default_factory=list)
+    reserve: Annotated[list[Name], OneOrMore] = Field(default_factory=list)
+
+
+class Check(Settings, frozen=True):
+    """One line of the gate. Its other keys choose cells, as a cell's keys of the same names."""
+
+    metric: Annotated[str, AfterValidator(str.lower)] = "primary"
+    max: Number | None = None
+    min: Number | None = None
+    margin: Annotated[Rate, Field(ge=0)] | None = None
+
+    system: Names | None = None
+    corpus: Names | None = None
+    language: LanguageTags | None = None
+    split: Names | None = None
+    mode: Annotated[list[Mode], OneOrMore] | None = None
+    slice: Names | None = None
+
+    @model_validator(mode="after")
+    def _set_a_limit(self) -> Self:
+        if self.max is None and self.min is None and self.margin is None:
+            raise ValueError("it checks nothing. Set `max`, `min` or `margin`.")
+        return self
+
+
+class Bundling(Settings, frozen=True):
+    audio: bool = False
+    holdout: bool = False

@@ -1,0 +1,87 @@
+"""Which script a text is written in. Scripts go by their ISO 15924 codes."""
+
+import unicodedata
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+
+import langcodes
+import regex
+from langcodes.data_dicts import ALL_SCRIPTS
+
+from earwitness import languages
+
+MIN_LETTERS = 16
+MIN_SHARE = 0.8
+# What a text is, if no script is dominant.
+UNDECIDED = ("empty", "short", "mixed")
+JAPANESE = "Jpan"
+_KANA = ("Hira", "Kana")
+# Letters such as ー and ʼ, which several scripts use.
+_COMMON = "Zyyy"
+_SUBTAGS = {"Hans": {"Hani"}, "Hant": {"Hani"}, "Kore": {"Hang", "Hani"}, "Aran": {"Arab"}}
+
+
+@dataclass(frozen=True)
+class Writing:
+    letters: Counter[str]
+    marks: Counter[str]
+    # The script with the most letters, however few.
+    leading: str | None
+    # The dominant script, or one of UNDECIDED.
+    label: str
+
+    @property
+    def dominant(self) -> str | None:
+        return None if self.label in UNDECIDED else self.label
+
+
+@cache
+def _scripts() -> dict[str, regex.Pattern[str]]:
+    patterns = {}
+    for code in sorted(ALL_SCRIPTS):
+        # ISO also has codes for variants and mixtures, which no character has.
+        with suppress(regex.error):
+            patterns[code] = regex.compile(rf"\p{{Script={code}}}")
+    return patterns
+
+
+@cache
+def _classified(character: str) -> tuple[bool, str] | None:
+    """Whether it is a letter rather than a mark, and its script. None if it is neither."""
+    if not (found := regex.match(r"(\p{L})|\p{M}", character)):
+        return None
+    script = next((code for code, test in _scripts().items() if test.match(character)), "Zzzz")
+    return bool(found[1]), script
+
+
+def writing_of(text: str, language: str = languages.UNKNOWN) -> Writing:
+    letters: Counter[str] = Counter()
+    marks: Counter[str] = Counter()
+    for character, count in Counter(unicodedata.normalize("NFC", text)).items():
+        if kind := _classified(character):
+            (letters if kind[0] else marks)[kind[1]] += count
+    systems = +Counter({script: n for script, n in letters.items() if script != _COMMON})
+    kana = sum(systems[script] for script in _KANA)
+    # One borrowed の does not make Chinese Japanese.
+    if languages.base(language) == "ja" or 10 * kana > systems["Hani"]:
+        systems += {JAPANESE: sum(systems.pop(script, 0) for script in ("Hani", *_KANA))}
+    if not systems:
+        return Writing(letters, marks, None, "empty")
+    leading, most = systems.most_common(1)[0]
+    if systems.total() < MIN_LETTERS:
+        return Writing(letters, marks, leading, "short")
+    return Writing(
+        letters, marks, leading, leading if most / systems.total() >= MIN_SHARE else "mixed"
+    )
+
+
+@cache
+def scripts_of(language: str) -> frozenset[str]:
+    """Those that a language is written in. None, if that is not known."""
+    named = langcodes.Language.get(language).script
+    scripts = {named} if named else set(languages.describe(language).scripts)
+    if not scripts.isdisjoint(_KANA):
+        return frozenset({JAPANESE})
+    return frozenset(code for script in scripts for code in _SUBTAGS.get(script, {script}))
