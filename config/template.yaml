@@ -35,5 +35,11 @@ modes: [explicit]
 # equivalents: [[ok, okay], [mister, mr]]
 # slices: [accent]
 
+# For `earwitness run study.yaml gate`, in CI: at most 15% errors, and no more
+# than one point worse than the baseline.
+# candidate: whisper-base
+# baseline: whisper-tiny
+# gate: [{max: 15%}, {margin: 1%}]
+
 # A plan that would pass a cap is refused before any request.
 # budget: {requests: 800, audio_minutes: 240, usd: 5}

@@ -2,10 +2,8 @@
 
 from pathlib import Path
 
-import pyarrow as pa
-
 from earwitness import tables
-from earwitness.audits.words import defects_of
+from earwitness.audits.words import with_defects
 from earwitness.graph.job import Snakemake, running
 from earwitness.rows import Clip, Outcome
 from earwitness.scoring.rules import Counting
@@ -19,7 +17,5 @@ with running(snakemake):
     outcomes = tables.read_rows(transcripts, Outcome)
     counting = Counting(**snakemake.params.counting)
     scores = score_tasks(snakemake.wildcards.system, clips, outcomes, counting)
-    # They travel with the scores, since `next` reads nothing else of an earlier study.
-    defects = defects_of({clip.id: clip for clip in clips}, outcomes)
-    scores = scores.append_column("defects", pa.array(defects, pa.list_(pa.string())))
+    scores = with_defects(scores, clips, outcomes)
     tables.write(Path(snakemake.output.scores), scores, tables.read_about(transcripts))

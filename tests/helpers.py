@@ -4,11 +4,16 @@ import re
 import subprocess
 import sys
 from collections import Counter
+from itertools import product
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import soundfile
 
+from earwitness import tables
+from earwitness.audits.tasks import Task
+from earwitness.audits.words import with_defects
 from earwitness.corpus import coverage
 from earwitness.corpus.collect import collect
 from earwitness.corpus.trials import register
@@ -17,6 +22,10 @@ from earwitness.graph.study import open_study
 from earwitness.providers.budget import Ledger, total
 from earwitness.providers.journal import Circumstances
 from earwitness.providers.transcribe import transcribe
+from earwitness.report.summary import account_of_scores, summarise
+from earwitness.rows import Clip
+from earwitness.scoring.rules import Counting
+from earwitness.scoring.tasks import score_tasks
 from earwitness.sources import published
 from earwitness.sources.local.source import Local
 from earwitness.study.schema import Budget, Study
@@ -45,6 +54,25 @@ def stand_in(*arguments, **settings):
 def collected(path, evidence, seed=1, **settings):
     source = Local.model_validate({"source": "local", "path": path, "language": "en"} | settings)
     return collect("calls", source, seed, evidence, Watch())
+
+
+def earwitness(*arguments):
+    command = [sys.executable, "-m", "earwitness", *map(str, arguments)]
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    assert "Traceback" not in done.stdout, done.stdout
+    return done.returncode, done.stdout
+
+
+def audited(clips, **systems):
+    """The tasks that an audit gets, from each system's outcomes."""
+    by_id, tasks = {clip.id: clip for clip in clips}, []
+    for system, outcomes in systems.items():
+        scores = with_defects(score_tasks(system, clips, outcomes, Counting()), clips, outcomes)
+        tasks += [
+            Task(system, by_id[o.clip], o, row)
+            for o, row in zip(outcomes, scores.to_pylist(), strict=True)
+        ]
+    return tasks
 
 
 def edit(path, old, new):
@@ -92,6 +120,22 @@ class Workspace:
             )
         return transcribe(study, system, corpus, self.corpora, Watch(), Circumstances())
 
+    def score(self):
+        """Every job up to scores.parquet, without Snakemake. Returns the study, that file and the report."""
+        study, parts, jobs = open_study([self.save()]), [], {}
+        for corpus, system in product(study.corpora, study.systems):
+            outcomes, jobs[corpus, system] = self.transcribe(system, corpus)
+            counting = Counting(study.normalizer, study.merge_compounds, study.equivalents)
+            scores = score_tasks(system, self.corpora[corpus], outcomes, counting)
+            parts.append(with_defects(scores, self.corpora[corpus], outcomes))
+        scores, path = (
+            pa.concat_tables(parts),
+            self.folder / "results" / study.id / "scores.parquet",
+        )
+        report = summarise(study, scores, self.abouts, jobs)
+        tables.write(path, scores, account_of_scores(report, scores))
+        return study, path, report
+
     def spent(self):
         ledger = Ledger(Evidence(self.folder / "evidence"), self.study["id"], Budget())
         return total(charge.amount for charge in ledger.charges().values())
@@ -122,8 +166,14 @@ class Workspace:
         assert ran == foretold
         return ran
 
+    def result(self, name):
+        return json.loads((self.results / f"{name}.json").read_text())
+
     def report(self):
-        return json.loads((self.results / "report.json").read_text())
+        return self.result("report")
+
+    def clips(self, corpus):
+        return tables.read_rows(self.results / "clips" / f"{corpus}.parquet", Clip)
 
     def errors(self):
         cells = self.report()["cells"]

@@ -9,7 +9,8 @@ import pytest
 
 from helpers import CHECKOUT, edit, stand_in, tone
 
-SUMMARIES = {"summarise_scores", "render_report", "report"}
+SUMMARIES = {"summarise_scores", "take_inventory", "render_report", "report"}
+AUDITED = SUMMARIES | {"audit_transcripts"}
 
 
 def jobs_of(system):
@@ -32,13 +33,16 @@ def wait_for(condition):
 
 
 def test_a_second_run_does_nothing_and_a_new_system_runs_alone(workspace):
-    assert workspace.build() == {"collect_corpus calls"} | jobs_of("ours") | SUMMARIES
+    assert (
+        workspace.build()
+        == {"collect_corpus calls", "inspect_audio calls"} | jobs_of("ours") | AUDITED
+    )
     assert workspace.build() == set()
     workspace.study["systems"]["other"] = stand_in(version="2")
-    assert workspace.build() == jobs_of("other") | SUMMARIES
+    assert workspace.build() == jobs_of("other") | AUDITED
     assert len(workspace.calls()) == 6
     del workspace.study["systems"]["ours"]
-    assert workspace.build() == SUMMARIES
+    assert workspace.build() == AUDITED
     assert workspace.errors() == {"other": 0}
 
 
@@ -56,7 +60,7 @@ def test_changing_scoring_code_starts_no_transcription(workspace):
     for module in ("scoring/align.py", "text/standard.py"):
         with (copy / "scripts/earwitness" / module).open("a") as file:
             file.write("# edited\n")
-        assert workspace.build() == {"score_transcripts calls ours"} | SUMMARIES
+        assert workspace.build() == {"score_transcripts calls ours"} | AUDITED
     edit(copy / "scripts/earwitness/report/templates/report.html", "Method", "How")
     assert workspace.build() == {"render_report", "report"}
 
@@ -86,9 +90,9 @@ def test_replaced_files_are_noticed(workspace):
     workspace.snakemake()
 
     overwrite_unseen(saved, lambda path: edit(path, "of 200", "of 900"))
-    assert workspace.build() == jobs_of("saved") | SUMMARIES
+    assert workspace.build() == jobs_of("saved") | AUDITED
     overwrite_unseen(weights, lambda path: path.write_text("later"))
-    assert workspace.build() == jobs_of("ours") | SUMMARIES
+    assert workspace.build() == jobs_of("ours") | AUDITED
     assert len(workspace.calls()) == 6
     overwrite_unseen(workspace.folder / "t400.wav", lambda path: tone(path, 500))
     workspace.build()
@@ -121,7 +125,7 @@ def test_raising_the_budget_after_a_refusal_leaves_no_stale_report(workspace):
     assert "To add:      3 requests" in workspace.snakemake("plan", succeeds=False)
     assert len(workspace.calls()) == 3
     workspace.study["budget"] = {"requests": 6}
-    assert workspace.build() == jobs_of("ours") | SUMMARIES
+    assert workspace.build() == jobs_of("ours") | AUDITED
     assert workspace.report()["provenance"]["systems"]["ours"]["model"] == "2"
 
 
@@ -133,7 +137,7 @@ def test_a_stopped_system_is_taken_up_by_the_same_command(workspace):
     assert not workspace.report()["complete"]
     for blocker in blockers:
         blocker.unlink()
-    assert workspace.build() == jobs_of("ours") | SUMMARIES
+    assert workspace.build() == jobs_of("ours") | AUDITED
     assert workspace.report()["complete"]
     assert workspace.build() == set()
 
@@ -170,7 +174,7 @@ def test_scoring_keys_rerun_only_scoring(workspace):
     workspace.snakemake()
     assert workspace.errors() == {"ours": 1}
     workspace.study |= {"equivalents": [["hz", "hertz"]], "normalizer": "verbatim"}
-    assert workspace.build() == {"score_transcripts calls ours"} | SUMMARIES
+    assert workspace.build() == {"score_transcripts calls ours"} | AUDITED
     assert (workspace.errors(), workspace.report()["normalizer"]["name"]) == (
         {"ours": 0},
         "verbatim",

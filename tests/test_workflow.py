@@ -1,20 +1,11 @@
 import html
 import re
 import stat
-import subprocess
-import sys
 from urllib.parse import unquote
 
 import pyarrow.parquet as pq
 
-from helpers import CHECKOUT, edit, tone
-
-
-def earwitness(*arguments):
-    command = [sys.executable, "-m", "earwitness", *arguments]
-    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    assert "Traceback" not in done.stdout, done.stdout
-    return done.returncode, done.stdout
+from helpers import CHECKOUT, earwitness, edit, tone
 
 
 def test_a_study_ends_in_a_private_report_that_keeps_text_as_text(workspace):

@@ -35,6 +35,8 @@ class Alignment:
 def align(clips: Sequence[Clip], evidence: Evidence) -> Iterator[Alignment]:
     """Of the English clips that have a reference and no times of their own."""
     due = [c for c in clips if languages.base(c.language) == "en" and c.reference and not c.words]
+    # The integrity audit names audio that is not to be had.
+    due = [clip for clip in due if not fault_of(evidence, clip.audio_sha256)]
     if not due:
         return
     import pocketsphinx
@@ -44,7 +46,7 @@ def align(clips: Sequence[Clip], evidence: Evidence) -> Iterator[Alignment]:
     for clip in due:
         tokens = normalizer("standard", "en")(clip.reference or "").split()
         words = None
-        if tokens and clip.duration_s <= MAX_SECONDS and not fault_of(evidence, clip.audio_sha256):
+        if tokens and clip.duration_s <= MAX_SECONDS:
             for token in tokens:
                 if not decoder.lookup_word(token):
                     decoder.add_word(token, _guess(decoder, token))

@@ -11,8 +11,9 @@ from earwitness.scoring.views import SECONDARY
 from earwitness.text.letters import scripts_of, writing_of
 from earwitness.text.normalizers import normalizer
 
-# No system comes within this share of characters of the reference,
+# No system comes within this share, and this number, of characters of the reference,
 FAR = 0.25
+MIN_EDITS = 5
 # and two of them are this many times closer to each other.
 CLOSER = 2
 # Brisk speech has about 18 letters a second, and the fastest under 30.
@@ -53,7 +54,8 @@ def audit(tasks: Sequence[Task]) -> Result:
 
 
 def _disputed(heard: Sequence[Task]) -> str | None:
-    if (nearest := min(map(_from_reference, heard))) < FAR:
+    nearest = min(map(_from_reference, heard))
+    if nearest < FAR or min(task.scores["char_errors"] for task in heard) < MIN_EDITS:
         return None
     clip = heard[0].clip
     script = writing_of(clip.reference or "", clip.language).leading

@@ -6,13 +6,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from earwitness.audits.aligner import Alignment
+from earwitness.audits.matches import time_errors
 from earwitness.audits.tasks import CELL, Entry, Result, Task, grouped, sifted, tally, without
-from earwitness.audits.words import interval_defect
 from earwitness.errors import counted
-from earwitness.rows import Clip, Word
-from earwitness.scoring.align import align
-from earwitness.text.normalizers import normalizer
-from earwitness.text.scripts import mixed_tokens
+from earwitness.rows import Word
 
 NEAR_MS = 200
 FAR_MS = 500
@@ -50,7 +47,8 @@ def _add(
         audited, among = sifted(own, lambda task: task.outcome.words and task.clip.id in references)
         errors: Errors = {}
         for task in audited:
-            errors |= matched(task.clip, references[task.clip.id], task.outcome.words or [])
+            found = time_errors(task.clip, references[task.clip.id], task.outcome.words or [])
+            errors |= {(task.clip.id, index): pair for index, pair in found.items()}
         total = sum(w.start_ms is not None for t in own for w in references.get(t.clip.id, ()))
         measured.append((cell, among, errors, total))
     # Dropping the hard words would improve a system's figure, so all are also held to the same ones.
@@ -65,41 +63,6 @@ def _add(
             far[clip] += max(map(abs, pair)) > FAR_MS
         details = {clip: counted(words, "word") for clip, words in far.items() if words}
         result.flag(f"timing_{basis['measure']}", cell, details, among)
-
-
-def matched(clip: Clip, reference: Sequence[Word], heard: Sequence[Word]) -> Errors:
-    """Exact matches whose edges are word edges on both sides, so that no time is interpolated."""
-    said, said_spans = _tokens(reference, clip.language)
-    written, written_spans = _tokens(heard, clip.language)
-    by_span = {span: heard[index] for index, span in written_spans.items()}
-    shifts: dict[int, int] = {}
-    here = there = 0
-    for step in align(said, written):
-        if step.operation == "equal":
-            shifts |= dict.fromkeys(range(here, here + len(step.reference)), there - here)
-        here, there = here + len(step.reference), there + len(step.hypothesis)
-    errors = {}
-    for index, (first, last) in said_spans.items():
-        moved = {shifts.get(place) for place in range(first, last)}
-        if len(moved) > 1 or (shift := moved.pop()) is None:
-            continue
-        ours, theirs = reference[index], by_span.get((first + shift, last + shift))
-        if theirs and ours.start_ms is not None and not interval_defect(theirs, clip.duration_s):
-            errors[clip.id, index] = (
-                (theirs.start_ms or 0) - ours.start_ms,
-                (theirs.end_ms or 0) - (ours.end_ms or 0),
-            )
-    return errors
-
-
-def _tokens(words: Sequence[Word], language: str) -> tuple[list[str], dict[int, tuple[int, int]]]:
-    """The normalised tokens, and each word's share of them."""
-    normalize, tokens, spans = normalizer("standard", language), list[str](), {}
-    for index, word in enumerate(words):
-        if own := mixed_tokens(normalize(word.text)).split():
-            spans[index] = len(tokens), len(tokens) + len(own)
-            tokens += own
-    return tokens, spans
 
 
 def _spread(errors: Errors, total: int) -> Entry | None:

@@ -1,8 +1,10 @@
 """Defects in the words, times and confidences that come with a transcript, and in its encoding."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
+
+import pyarrow as pa
 
 from earwitness.audits.tasks import CELL, Result, Task, grouped, has_transcript, sifted
 from earwitness.rows import Clip, Outcome, Word
@@ -22,16 +24,21 @@ def interval_defect(word: Word, duration_s: float) -> str | None:
     return None
 
 
-def defects_of(clips: Mapping[str, Clip], outcomes: Sequence[Outcome]) -> list[list[str] | None]:
-    """For one system on one corpus. What it never gives is not held against it."""
+def with_defects(scores: pa.Table, clips: Sequence[Clip], outcomes: Sequence[Outcome]) -> pa.Table:
+    """One system's scores on one corpus. Defects go with them, as `next` reads no other file.
+
+    What the system never gives is not held against it.
+    """
+    by_id = {clip.id: clip for clip in clips}
     gives_words = any(outcome.words for outcome in outcomes)
     gives_confidence = any(w.confidence is not None for o in outcomes for w in o.words or ())
-    return [
-        sorted(set(_defects(clips[outcome.clip], outcome, gives_words, gives_confidence)))
+    defects = [
+        sorted(set(_defects(by_id[outcome.clip], outcome, gives_words, gives_confidence)))
         if outcome.state == "completed"
         else None
         for outcome in outcomes
     ]
+    return scores.append_column("defects", pa.array(defects, pa.list_(pa.string())))
 
 
 def _defects(

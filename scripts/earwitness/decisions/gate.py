@@ -155,7 +155,7 @@ def _regression(
     floor = wilson(0, counts.get("reference_length") or counts.get("total") or clips)[1]
     low, high = min(low, worse - floor), max(high, worse + floor)
     interval = f"95% interval {_points(low)} to {_points(high)}"
-    text = f"{_points(worse)} points worse ({interval}), margin {_points(margin)}"
+    text = f"{_points(worse, ' points')} ({interval}), with a margin of {100 * margin:.2f}"
     if high <= margin:
         return "pass", text
     if low > margin:
@@ -188,5 +188,5 @@ def _shown(metric: str, value: float) -> str:
     return f"{value:.2%}" if is_fraction(metric) else f"{value:.4g}"
 
 
-def _points(rate: float) -> str:
-    return f"{100 * rate:z.2f}"
+def _points(rate: float, unit: str = "") -> str:
+    return f"{100 * abs(rate):.2f}{unit} {'better' if rate < 0 else 'worse'}"

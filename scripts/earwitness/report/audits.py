@@ -87,6 +87,13 @@ def flagged(finding: About) -> list[str]:
     return [f"{clip} ({detail})" if detail else clip for clip, detail in finding["clips"].items()]
 
 
+def by_detail(finding: About) -> dict[str | None, list[str]]:
+    found = defaultdict(list)
+    for clip, detail in finding["clips"].items():
+        found[detail].append(clip)
+    return dict(sorted(found.items(), key=lambda item: -len(item[1])))
+
+
 def integrity_line(audits: About) -> str:
     found = audits["integrity"]
     checked = f"{counted(found['audio'], 'audio file')} and {counted(found['receipts'], 'receipt')}"

@@ -11,7 +11,7 @@ import jinja2
 import pyarrow as pa
 from markupsafe import Markup, escape
 
-from earwitness.errors import counted
+from earwitness.errors import counted, some
 from earwitness.evidence import Evidence
 from earwitness.progress import span
 from earwitness.report import audits as audited
@@ -57,6 +57,7 @@ def render(
         "percent": ranking.percent,
         "primary_value": ranking.primary_value,
         "shown": ranking.shown,
+        "some": some,
         "span": span,
     }
     return templates.get_template("report.html").render(

@@ -20,7 +20,7 @@ def terms(inventory: About) -> list[str]:
     for role in ("candidate", "baseline"):
         if system := inventory[role]:
             facts = dict.fromkeys(
-                [system["version"], system["model"], system["hints"] and "given hints"]
+                [system["version"], system["model"], "given hints" * bool(system["hints"])]
             )
             name = (
                 system["system"]

@@ -1,0 +1,154 @@
+import random
+import re
+from dataclasses import replace
+
+import pyarrow as pa
+import pytest
+
+from earwitness.decisions.gate import rulings
+from earwitness.errors import InputError
+from earwitness.graph.study import open_study
+from earwitness.report.results import results
+from earwitness.rows import Outcome
+from earwitness.scoring.rules import Counting, Pooling
+from earwitness.scoring.tasks import score_tasks
+from helpers import collected, edit, stand_in
+
+
+@pytest.fixture
+def study(workspace):
+    workspace.study["systems"]["theirs"] = stand_in(version="theirs")
+    workspace.study |= {"candidate": "ours", "baseline": "theirs"}
+    return workspace.study
+
+
+def ruled(workspace):
+    study, _, report = workspace.score()
+    return rulings(study, report)
+
+
+@pytest.fixture
+def regression(study, workspace, evidence):
+    """The ruling on clips of 20 words, of which each system gets a share wrong at random."""
+    [model, *_], _ = collected(workspace.manifest, evidence)
+
+    def rule(clips, ours, theirs, margin, seed=0, order=1):
+        chance, study["gate"] = random.Random(seed), {"margin": margin}
+        made = [replace(model, id=str(n), reference="yes " * 20) for n in range(clips)]
+        parts = []
+        for system, rate in [("ours", ours), ("theirs", theirs)][::order]:
+            texts = (
+                " ".join("no" if chance.random() < rate else "yes" for _ in range(20)) for _ in made
+            )
+            outcomes = [
+                Outcome(str(n), "explicit", "completed", text=text) for n, text in enumerate(texts)
+            ]
+            parts.append(score_tasks(system, made, outcomes, Counting()))
+        report = results(pa.concat_tables(parts), Counting(), Pooling(resamples=1000))
+        [ruling] = rulings(
+            open_study([workspace.save()]),
+            report | {"complete": True, "coverage": [], "unsupported": []},
+        )
+        return ruling
+
+    return rule
+
+
+def test_the_target_fails_without_thresholds_names_cells_and_prints_every_time(study, workspace):
+    assert "declares no threshold" in workspace.snakemake("gate", succeeds=False)
+    assert workspace.calls() == []
+    edit(workspace.manifest, "of 200", "of 250")
+    study["gate"] = [{"max": "5%"}, {"margin": 0.01}]
+    last = workspace.snakemake("gate", succeeds=False).rpartition("error: ")[2]
+    assert (
+        "fail: ours, calls, en, development, explicit: wer is 8.33%, and must be at most 5.00%"
+        in last
+    )
+    assert "inconclusive: ours, calls, en" in last and "at least 12 more are needed" in last
+    study["gate"] = {"max": 0.1}
+    assert all("The gate passes" in workspace.snakemake("gate") for _ in range(2))
+
+
+@pytest.mark.parametrize(
+    ("check", "states"),
+    [
+        ({"metric": "CER", "max": 0}, ["pass"]),
+        ({"metric": "latency_s", "min": 60}, ["fail"]),
+        ({"max": 0, "system": ["ours", "theirs"]}, ["pass", "pass"]),
+        ({"max": 0, "language": "de"}, ["missing"]),
+        ({"max": 0, "split": "holdout"}, ["missing"]),
+        ({"metric": "language_accuracy", "min": 0.9}, ["missing"]),
+        ({"margin": 0.5, "system": "theirs"}, ["missing"]),
+    ],
+)
+def test_a_check_that_finds_nothing_is_no_pass(check, states, study, workspace):
+    study["gate"] = check
+    assert [ruling.state for ruling in ruled(workspace)] == states
+
+
+def test_an_incomplete_study_fails_even_where_its_thresholds_hold(study, workspace):
+    workspace.transcribe("ours")
+    for pitch in (200, 300, 400):
+        (workspace.folder / f"fail-{pitch}").touch()
+    study["gate"] = {"max": 0.1}
+    assert [(r.state, r.place.split(",")[0]) for r in ruled(workspace)] == [
+        ("incomplete", "theirs"),
+        ("pass", "ours"),
+    ]
+
+
+@pytest.mark.parametrize("narrowed", ["ours", "theirs"])
+def test_a_dropped_language_is_no_pass(narrowed, study, workspace):
+    edit(
+        workspace.manifest,
+        "text\nt200.wav,tone of 200 hertz",
+        "text,language\nt200.wav,tone of 200 hertz,de",
+    )
+    study["systems"][narrowed]["languages"], study["gate"] = ["en"], {"margin": 0.1}
+    assert [r.place for r in ruled(workspace) if r.state == "missing" and ", de," in r.place]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    ("clips", "ours", "theirs", "margin", "state"),
+    [
+        (200, 0.05, 0.15, 0, "pass"),
+        (200, 0.15, 0.05, 0.02, "fail"),
+        (600, 0.1, 0.1, 0.03, "pass"),
+        (20, 0.1, 0.1, 0.01, "inconclusive"),
+        (14, 0, 0.9, 0.1, "inconclusive"),
+        # No difference was seen, which in 300 words does not rule out a small one.
+        (15, 0, 0, 0.005, "inconclusive"),
+        (60, 0, 0, 0.005, "pass"),
+    ],
+)
+def test_a_regression_must_be_ruled_out(clips, ours, theirs, margin, state, order, regression):
+    assert regression(clips, ours, theirs, margin, order=order).state == state
+
+
+def test_the_clips_that_it_asks_for_are_about_enough(regression):
+    asked = []
+    for seed in range(15):
+        found = re.search(
+            r"about ([\d,]+) more clips would rule", regression(25, 0.1, 0.1, 0.025, seed).detail
+        )
+        asked += [25 + int(found[1].replace(",", ""))] if found else []
+    # By the binomial variance, 113 clips rule out this margin four times in five.
+    assert 70 < sorted(asked)[len(asked) // 2] < 250
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"gate": {"metric": "wer"}}, "it checks nothing"),
+        ({"gate": {"max": 10}}, "Write 0.1 or 10%"),
+        ({"gate": {"metric": "werr", "max": 0.1}}, "Did you mean `wer`"),
+        ({"gate": {"corpus": "cals", "max": 0.1}}, "Did you mean `calls`"),
+        ({"gate": {"metric": "latency_s", "margin": 0.1}}, "has no `margin`"),
+        ({"gate": {"margin": 0.1}, "baseline": None}, "needs a `candidate` and a `baseline`"),
+    ],
+)
+def test_a_study_is_refused(keys, message, study, workspace):
+    study |= keys
+    with pytest.raises(InputError, match=message):
+        open_study([workspace.save()])
