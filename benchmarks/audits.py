@@ -50,7 +50,8 @@ if __name__ == "__main__":
         corpus = {"source": "local", "path": str(DATA / "librispeech"), "language": "en"}
         study = {"id": "s", "corpora": {"c": corpus}, "systems": SYSTEMS}
         # An evidence folder may be named, to spare transcribing again.
-        study |= {"evidence": str(Path(path).absolute()) for path in sys.argv[1:]}
+        if len(sys.argv) > 1:
+            study["evidence"] = str(Path(sys.argv[1]).absolute())
         (folder / "study.yaml").write_text(json.dumps(study))
         measure([*EARWITNESS, "run", "study.yaml", "transcribe"], folder)
         clips = tables.read_rows(folder / "results/s/clips/c.parquet", Clip)
