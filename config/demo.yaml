@@ -18,4 +18,4 @@ audits: {align: true}
 candidate: whisper-base
 baseline: whisper-tiny
 readiness:
-  policy: {min_clips: 5, max_error_rate: 25%, max_gap: 0}
+  policy: {min_clips: 4, max_error_rate: 20%, max_gap: 2%}

@@ -29,14 +29,15 @@ rule gate:
     input:
         every(CLIPS, TRANSCRIPTS, SCORES) if STUDY.gate else [],
         report=rules.summarise_scores.output.report if STUDY.gate else [],
+        scores=rules.summarise_scores.output.scores if STUDY.gate else [],
     log:
         LOGS + "/gate.log",
     script:
         "../scripts/apply_gate.py"
 
 
-# The scores are no input, or asking for a proposal would buy them. The proposal is no output, which
-# Snakemake would delete before the job, while the study's `selection` may name it.
+# The scores are no input, or asking for a proposal would buy them. The proposal is no output, as
+# only a rule without one runs every time.
 rule next:
     input:
         expand(

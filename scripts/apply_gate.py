@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from earwitness import files
+from earwitness import files, tables
 from earwitness.decisions.gate import require_checks, rulings
 from earwitness.errors import refuse_if_any
 from earwitness.graph.job import Snakemake, running
@@ -13,7 +13,8 @@ snakemake: Snakemake
 
 with running(snakemake) as job:
     require_checks(job.study)
-    found = rulings(job.study, files.read_json(Path(snakemake.input.report)))
-    print(f"\n{gate_text(found)}\n", flush=True)
+    report = files.read_json(Path(snakemake.input.report))
+    found = rulings(job.study, report, tables.read(Path(snakemake.input.scores)))
+    print(f"\n{gate_text(found, report)}\n", flush=True)
     stops = [printable(f"{r.state}: {r.place}: {r.detail}.") for r in found if r.state != "pass"]
     refuse_if_any("The gate fails. The study", stops)

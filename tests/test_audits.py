@@ -153,6 +153,7 @@ def test_words_in_and_across_silence_but_not_in_quiet(tmp_path, evidence):
     ("text", "second", "defects"),
     [
         ("Ice-cream!", Word("cream", 500, 3020, 1), []),
+        ("Ice'd [music]", Word("'d", 500, 900, 1), []),
         ("ice cream", Word("cream", None, 900, 1), ["missing_time"]),
         ("ice cream", Word("cream", 900, 800, 1), ["reversed_time"]),
         ("ice cream", Word("cream", 50, 90, 1), ["times_out_of_order"]),

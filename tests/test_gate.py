@@ -5,6 +5,7 @@ from dataclasses import replace
 import pyarrow as pa
 import pytest
 
+from earwitness import tables
 from earwitness.decisions.gate import rulings
 from earwitness.errors import InputError
 from earwitness.graph.study import open_study
@@ -23,8 +24,8 @@ def study(workspace):
 
 
 def ruled(workspace):
-    study, _, report = workspace.score()
-    return rulings(study, report)
+    study, path, report = workspace.score()
+    return rulings(study, report, tables.read(path))
 
 
 @pytest.fixture
@@ -32,7 +33,7 @@ def regression(study, workspace, evidence):
     """The ruling on clips of 20 words, of which each system gets a share wrong at random."""
     [model, *_], _ = collected(workspace.manifest, evidence)
 
-    def rule(clips, ours, theirs, margin, seed=0, order=1):
+    def rule(clips, ours, theirs, margin, seed=0, order=1, failures=0):
         chance, study["gate"] = random.Random(seed), {"margin": margin}
         made = [replace(model, id=str(n), reference="yes " * 20) for n in range(clips)]
         parts = []
@@ -43,11 +44,14 @@ def regression(study, workspace, evidence):
             outcomes = [
                 Outcome(str(n), "explicit", "completed", text=text) for n, text in enumerate(texts)
             ]
+            for n in range(failures if system == "theirs" else 0):
+                outcomes[n] = Outcome(str(n), "explicit", "failed")
             parts.append(score_tasks(system, made, outcomes, Counting()))
         report = results(pa.concat_tables(parts), Counting(), Pooling(resamples=1000))
         [ruling] = rulings(
             open_study([workspace.save()]),
             report | {"complete": True, "coverage": [], "unsupported": []},
+            pa.concat_tables(parts),
         )
         return ruling
 
@@ -65,7 +69,7 @@ def test_the_target_fails_without_thresholds_names_cells_and_prints_every_time(s
         in last
     )
     assert "inconclusive: ours, calls, en" in last and "at least 12 more are needed" in last
-    study["gate"] = {"max": 0.1}
+    study["gate"] = [{"max": 0.1}, {"max": "150%"}]
     assert all("The gate passes" in workspace.snakemake("gate") for _ in range(2))
 
 
@@ -78,7 +82,12 @@ def test_the_target_fails_without_thresholds_names_cells_and_prints_every_time(s
         ({"max": 0, "language": "de"}, ["missing"]),
         ({"max": 0, "split": "holdout"}, ["missing"]),
         ({"metric": "language_accuracy", "min": 0.9}, ["missing"]),
-        ({"margin": 0.5, "system": "theirs"}, ["missing"]),
+        (
+            {"max": 0, "language": ["en", "fr"], "mode": ["explicit", "auto"]},
+            ["pass", "missing", "missing"],
+        ),
+        ({"max": "150%"}, ["pass"]),
+        ({"metric": "failure_rate", "max": 0}, ["pass"]),
     ],
 )
 def test_a_check_that_finds_nothing_is_no_pass(check, states, study, workspace):
@@ -126,6 +135,25 @@ def test_a_regression_must_be_ruled_out(clips, ours, theirs, margin, state, orde
     assert regression(clips, ours, theirs, margin, order=order).state == state
 
 
+def test_the_baselines_failures_do_not_flatter_the_candidate(regression):
+    ruling = regression(100, 0.3, 0.05, 0.01, failures=70)
+    assert ruling.state == "fail" and "left out 70 clips" in ruling.detail
+
+
+def test_a_margin_on_a_slice_and_a_limit_on_failures(study, workspace):
+    edit(
+        workspace.manifest,
+        "text\nt200.wav,tone of 200 hertz",
+        "text,room\nt200.wav,tone of 200 hertz,a",
+    )
+    (workspace.folder / "fail-300").touch()
+    study["slices"] = ["room"]
+    study["gate"] = [{"margin": "1%", "slice": "room=a"}, {"metric": "failure_rate", "max": "10%"}]
+    margin, failures = ruled(workspace)
+    assert "at least 14 more" in margin.detail
+    assert (failures.state, "33.33%" in failures.detail) == ("fail", True)
+
+
 def test_the_clips_that_it_asks_for_are_about_enough(regression):
     asked = []
     for seed in range(15):
@@ -141,6 +169,8 @@ def test_the_clips_that_it_asks_for_are_about_enough(regression):
     ("keys", "message"),
     [
         ({"gate": {"metric": "wer"}}, "it checks nothing"),
+        ({"gate": {"margin": 0.5, "system": "theirs"}}, "against itself"),
+        ({"gate": {"margin": 1}}, "Write 0.01 or 1%"),
         ({"gate": {"max": 10}}, "Write 0.1 or 10%"),
         ({"gate": {"metric": "werr", "max": 0.1}}, "Did you mean `wer`"),
         ({"gate": {"corpus": "cals", "max": 0.1}}, "Did you mean `calls`"),

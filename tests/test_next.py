@@ -90,11 +90,11 @@ def test_a_plan_reserves_by_audio_and_source_never_by_id_even_if_it_never_finish
         replace(pool[0], source_sha256="encoded anew"),
         replace(pool[1], audio_sha256="other bits"),
     )
-    found = proposed(workspace, pool, reserve="tones")
+    found = proposed(workspace, pool)
     assert ([clip["clip"] for clip in found["clips"]], found["reserved"]) == (["t400"], 2)
-    assert len(proposed(workspace, pool)["clips"]) == 3
+    assert len(proposed(workspace, pool, ignore_plans="tones")["clips"]) == 3
     with pytest.raises(InputError, match="Did you mean `tones`"):
-        proposed(workspace, pool, reserve="tone")
+        proposed(workspace, pool, ignore_plans="tone")
 
 
 def test_a_published_clip_is_reserved_by_its_source_id_and_a_holdout_is_never_proposed(
@@ -148,6 +148,8 @@ def test_a_proposal_sends_nothing_and_serves_as_the_selection(workspace):
     )
 
     workspace.study["selection"] = "results/tones/next.json"
+    assert "`selection` cannot lie in results/" in workspace.snakemake(succeeds=False)
+    workspace.study["selection"] = [shutil.copy(workspace.results / "next.json", "first.json")]
     workspace.snakemake("scores")
     assert sorted(workspace.calls()) == sorted(
         f"{clip['clip']} {clip['language']}" for clip in first
@@ -155,8 +157,12 @@ def test_a_proposal_sends_nothing_and_serves_as_the_selection(workspace):
     assert all(cell["sample"] and cell["planned"] == 2 for cell in workspace.report()["cells"])
 
     workspace.snakemake("next")
+    workspace.study["selection"].append(shutil.copy(workspace.results / "next.json", "second.json"))
     workspace.snakemake("scores")
     assert len(workspace.calls()) == len(set(workspace.calls())) == 8
+    assert "no clip to propose" in workspace.snakemake("next")
+    workspace.study["selection"] = shutil.copy(workspace.results / "next.json", "empty.json")
+    assert "keeps no clip" in workspace.snakemake("scores", succeeds=False)
     del workspace.study["selection"]
     workspace.snakemake("scores")
     assert [(cell["planned"], cell["sample"]) for cell in workspace.report()["cells"]] == [

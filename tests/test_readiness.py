@@ -82,7 +82,7 @@ def test_any_study_has_all_103_codes_and_no_verdict(workspace):
         ({"min_clips": 4}, "missing", ["3 paired clips, of the 4 needed"]),
         ({"max_error_rate": 1 / 12}, "pass", []),
         ({"max_error_rate": 0.08}, "fail", ["the error rate is 8.33%, over 8.00%"]),
-        ({"max_gap": "-1%"}, "fail", ["the gap to the baseline is 0.00%, over -1.00%"]),
+        ({"max_gap": "-1%"}, "fail", ["the gap is 0.00 points, over -1.00"]),
     ],
 )
 def test_the_policy(policy, state, reasons, study, workspace):
@@ -122,6 +122,28 @@ def test_a_new_candidate_pairs_with_an_older_baseline_but_not_as_the_older_candi
     entry = english(workspace)
     assert (entry["pairs"], entry["studies"]) == (2, ["later", "tones"])
     assert (entry["candidate"]["value"], entry["baseline"]["value"], entry["gap"]) == (0.5, 0, 0.5)
+
+
+def test_neither_a_failed_baseline_nor_dropped_clips_make_a_pass(study, workspace, service):
+    study["readiness"]["policy"]["min_clips"] = 2
+    workspace.transcribe("ours")
+    (workspace.folder / "fail-300").touch()
+    assert english(workspace)["unpaired"] == {"the baseline failed": 1}
+    (workspace.folder / "fail-300").unlink()
+    tone(workspace.folder / "t400.wav", 400, seconds=2)
+    study["budget"], study["systems"]["ours"] = (
+        {"usd": 1},
+        hosted(service, "openai-compatible", max_audio_s=1),
+    )
+    assert english(workspace)["reasons"] == ["the candidate cannot be run on 1 clip"]
+
+
+def test_only_a_holdout_that_met_one_candidate_counts_as_untouched(study, workspace):
+    study["corpora"]["calls"]["split"] = "holdout"
+    assert "steered no choice" not in workspace.snakemake("readiness")
+    study["systems"]["ours"]["version"] = "2"
+    output = workspace.snakemake("readiness")
+    assert "steered no choice, in en" in output and "2 candidates tried" in output
 
 
 def test_the_same_candidate_adds_up_over_studies_under_any_name(study, workspace):
@@ -280,6 +302,7 @@ def test_a_changed_file_fails_the_target_and_shows_in_the_report(study, workspac
         ({"baseline": "their"}, "Did you mean `theirs`"),
         ({"readiness": {"policy": {"min_clips": 5}}}, "any system would pass"),
         ({"readiness": {"policy": POLICY | {"max_error_rate": 20}}}, "Write 0.2 or 20%"),
+        ({"readiness": {"policy": POLICY | {"max_gap": 1}}}, "Write 0.01 or 1%"),
         ({"audits": {"silence_ms": 99}}, "greater than or equal to 100"),
         ({"audits": {"silence_ms": 10_001}}, "less than or equal to 10000"),
         (

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from earwitness import files
 
 SAMPLE_RATE = 16_000
+SAMPLES_PER_MS = SAMPLE_RATE // 1000
 
 ReferenceKind = Literal["human", "provider", "unverified", "synthetic"]
 TimingKind = Literal["manual", "forced_alignment", "provider"]

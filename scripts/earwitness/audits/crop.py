@@ -19,11 +19,10 @@ from earwitness.audio.store import write_wav
 from earwitness.audio.wav import read_pcm
 from earwitness.errors import InputError, counted
 from earwitness.evidence import Record, read_record
-from earwitness.rows import SAMPLE_RATE
+from earwitness.rows import SAMPLES_PER_MS
 
 CropMode = Literal["to-end", "bounded-end"]
 ORIGINAL, PADDED, OPTIONS, RECEIPT = "original.wav", "padded.wav", "options.json", "receipt.json"
-_FRAMES_PER_MS = SAMPLE_RATE // 1000
 # Far above the noise of a float in milliseconds, and far below any real difference.
 _NOISE = 1e-6
 
@@ -58,13 +57,13 @@ def make(audio: Path, folder: Path, mode: CropMode, prefix_ms: int, suffix_ms: i
             raise InputError(f"{audio}: {error}") from None
         options = {"audio_start_from": prefix_ms}
         if mode == "bounded-end":
-            if frames % _FRAMES_PER_MS:
+            if frames % SAMPLES_PER_MS:
                 raise InputError(
-                    f"{audio} has {frames:,} frames, which is not divisible by {_FRAMES_PER_MS}, so no "
+                    f"{audio} has {frames:,} frames, which is not divisible by {SAMPLES_PER_MS}, so no "
                     "end in milliseconds keeps exactly these. Use `--mode to-end`."
                 )
-            options["audio_end_at"] = prefix_ms + frames // _FRAMES_PER_MS
-        before, after = ([bytes(2 * _FRAMES_PER_MS * ms)] for ms in (prefix_ms, suffix_ms))
+            options["audio_end_at"] = prefix_ms + frames // SAMPLES_PER_MS
+        before, after = ([bytes(2 * SAMPLES_PER_MS * ms)] for ms in (prefix_ms, suffix_ms))
         receipt = CropReceipt(
             mode=mode,
             source_sha256=source_sha256,

@@ -7,7 +7,7 @@ import numpy as np
 
 from earwitness.audio.wav import fault_of, read_pcm
 from earwitness.evidence import Evidence
-from earwitness.rows import SAMPLE_RATE, Clip
+from earwitness.rows import SAMPLES_PER_MS, Clip
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +24,7 @@ def inspect(clip: Clip, evidence: Evidence, silence_ms: int) -> Inspection:
     if clip.audio_sha256 in faults:
         return Inspection(clip.id, faults, None)
     blocks = read_pcm(evidence.audio(clip.audio_sha256))
-    return Inspection(clip.id, faults, zero_runs(blocks, silence_ms * SAMPLE_RATE // 1000))
+    return Inspection(clip.id, faults, zero_runs(blocks, silence_ms * SAMPLES_PER_MS))
 
 
 def zero_runs(blocks: Iterable[bytes], shortest: int) -> list[list[int]]:

@@ -8,9 +8,8 @@ from earwitness.audits.inspection import Inspection
 from earwitness.audits.tasks import CELL, Result, Task, grouped, sifted
 from earwitness.audits.words import interval_defect
 from earwitness.errors import counted
-from earwitness.rows import SAMPLE_RATE, Word
+from earwitness.rows import SAMPLE_RATE, SAMPLES_PER_MS, Word
 
-_SAMPLES_PER_MS = SAMPLE_RATE // 1000
 _KINDS = {"inside": "word_in_silence", "spanning": "word_spans_silence"}
 
 
@@ -45,7 +44,7 @@ def audit(tasks: Sequence[Task], inspections: Mapping[str, Inspection]) -> Resul
 def place(word: Word, runs: Sequence[Sequence[int]], duration_s: float) -> str:
     if interval_defect(word, duration_s):
         return "invalid"
-    start, end = ((time or 0) * _SAMPLES_PER_MS for time in (word.start_ms, word.end_ms))
+    start, end = ((time or 0) * SAMPLES_PER_MS for time in (word.start_ms, word.end_ms))
     # The last frame may be rounded up past the end, where there is no sound either.
     end = min(end, round(duration_s * SAMPLE_RATE))
     first = bisect_left(runs, start, key=lambda run: run[1])

@@ -1,17 +1,19 @@
 """Defects in the words, times and confidences that come with a transcript, and in its encoding."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import pyarrow as pa
+import regex
 
 from earwitness.audits.tasks import CELL, Result, Task, grouped, has_transcript, sifted
 from earwitness.rows import Clip, Outcome, Word
-from earwitness.text.normalizers import normalizer
 
 # Recognisers work in frames, and round the last one up.
 END_TOLERANCE_MS = 20
+_NOT_SPOKEN = regex.compile(r"\[[^]]*\]|<[^>]*>|[^\p{L}\p{M}\p{N}]")
 
 
 def interval_defect(word: Word, duration_s: float) -> str | None:
@@ -50,9 +52,10 @@ def _defects(
         yield "replacement_character"
     if not gives_words:
         return
-    normalize = normalizer("standard", clip.language)
-    # Where one word ends is the system's affair.
-    said, listed = (normalize(side).replace(" ", "") for side in (text, joined))
+    # Where one word ends is the system's affair, as in `l` and `'appel`.
+    said, listed = (
+        _NOT_SPOKEN.sub("", unicodedata.normalize("NFKC", s).casefold()) for s in (text, joined)
+    )
     if said != listed:
         yield "words_differ_from_text" if words else "missing_words"
     for word in words:

@@ -1,6 +1,5 @@
 """Check a bundle, and lay it out as a study that can run nothing but the scorer."""
 
-import shutil
 import tempfile
 import zlib
 from pathlib import Path
@@ -46,11 +45,6 @@ def _extracted(path: Path, scratch: Path) -> Contents:
         if CONTENTS not in present:
             raise InputError(
                 f"{path} has no {CONTENTS}, so it is no bundle. The target `bundle` makes one."
-            )
-        size = sum(info.file_size for info in archive.infolist())
-        if size > shutil.disk_usage(scratch).free:
-            raise InputError(
-                f"{path} unpacks to {size / 1e9:,.1f} GB, more than this disk has free."
             )
         try:
             contents = read_record(Path(archive.extract(CONTENTS, scratch)), Contents)

@@ -33,6 +33,8 @@ def main() -> None:
         # The reader, such as `head`, has seen enough.
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
         signal.raise_signal(signal.SIGPIPE)
+    except FileNotFoundError as error:
+        sys.exit(f"error: {error.filename} does not exist.")
     except (InputError, OSError) as error:
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:

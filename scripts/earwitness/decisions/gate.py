@@ -1,24 +1,24 @@
 """Hold a study's report to the checks that its file declares."""
 
-import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import pyarrow as pa
+
 from earwitness import languages
+from earwitness.decisions.regression import regression
 from earwitness.errors import InputError, counted
-from earwitness.rows import About
-from earwitness.scoring.bootstrap import Z, wilson
-from earwitness.scoring.comparisons import MIN_CLIPS, POWER, rounded_up
-from earwitness.scoring.metrics import NAMED_RATES
-from earwitness.scoring.tasks import CELL_KEYS
-from earwitness.study.policies import Check
+from earwitness.scoring.metrics import is_fraction
+from earwitness.scoring.rules import Pooling
+from earwitness.study.policies import Check, exceeds
 from earwitness.study.schema import Study
 
 State = Literal["pass", "fail", "inconclusive", "missing", "incomplete"]
 Report = Mapping[str, Any]
-_RIVAL_KEYS = [key for key in (*CELL_KEYS, "slice") if key != "system"]
-_SLACK = 1e-9
+# Not one of a cell's metrics, but read from its counts of tasks.
+FAILURE_RATE = "failure_rate"
+_CHOOSERS = ("system", "corpus", "language", "split", "mode", "slice")
 
 
 @dataclass(frozen=True)
@@ -36,37 +36,32 @@ def require_checks(study: Study) -> None:
         )
 
 
-def rulings(study: Study, report: Report) -> list[Ruling]:
+def rulings(study: Study, report: Report, scores: pa.Table) -> list[Ruling]:
     found = list(_unfinished(report))
     for number, check in enumerate(study.gate, 1):
         systems = check.system or ([study.candidate] if study.candidate else list(study.systems))
-        own = [
-            ruling
+        wanted = {key: getattr(check, key) for key in _CHOOSERS} | {"system": systems}
+        cells = [
+            cell
             for cell in report["cells"]
-            if cell["system"] in systems and _chosen(check, cell)
-            for ruling in _held(check, cell, report, study.baseline)
+            if _chosen(wanted, cell) and (check.slice or not cell["slice"]) and _metric(check, cell)
         ]
-        # A system that drops a language must not pass for having no cell there.
-        own += [
-            Ruling(
-                "missing",
-                place(entry),
-                f"{counted(entry['clips'], 'clip')} unsupported: {entry['reason']}",
-            )
-            for entry in report["unsupported"]
-            if entry["system"] in systems and _chosen(check, entry)
-        ]
-        found += own or [
-            Ruling("missing", f"check {number}", f"no cell that it chooses has `{check.metric}`")
+        found += (ruling for cell in cells for ruling in _held(check, cell, scores, study))
+        found += _unmet(f"check {number}", check.metric, wanted, cells)
+        # A system that drops some clips must not pass for having no task there.
+        wanted["system"] = [*systems, *([study.baseline] if check.margin is not None else [])]
+        found += [
+            Ruling("missing", place(e), f"{counted(e['clips'], 'clip')} unsupported: {e['reason']}")
+            for e in report["unsupported"]
+            if _chosen(wanted, e)
         ]
     return list(dict.fromkeys(found))
 
 
 def place(entry: Report) -> str:
-    keys = ("system", "corpus", "language", "split", "mode", "slice")
     kind = entry.get("reference_kind", "human")
     return ", ".join(
-        filter(None, [*map(entry.get, keys), kind != "human" and f"references: {kind}"])
+        filter(None, [*map(entry.get, _CHOOSERS), kind != "human" and f"references: {kind}"])
     )
 
 
@@ -92,101 +87,57 @@ def _unfinished(report: Report) -> Iterator[Ruling]:
     yield from found
 
 
-def _chosen(check: Check, entry: Report) -> bool:
+def _chosen(wanted: Mapping[str, Any], entry: Report) -> bool:
     """An unsupported entry lacks some keys, and might have had any value for them."""
-    if check.language and not languages.covers(check.language, entry["language"]):
-        return False
-    wanted: dict[str, Any] = {
-        "corpus": check.corpus,
-        "split": check.split,
-        "mode": check.mode,
-        "slice": check.slice or [None],
-    }
     return all(
-        not values or key not in entry or entry[key] in values for key, values in wanted.items()
+        languages.covers(values, entry[key]) if key == "language" else entry[key] in values
+        for key, values in wanted.items()
+        if values and key in entry
     )
 
 
-def _held(check: Check, cell: Report, report: Report, baseline: str | None) -> Iterator[Ruling]:
+def _unmet(
+    name: str, metric: str, wanted: Mapping[str, Any], cells: Sequence[Report]
+) -> Iterator[Ruling]:
+    """Every value that a check names must have been judged."""
+    if not cells:
+        yield Ruling("missing", name, f"no cell that it chooses has `{metric}`")
+    for key, values in wanted.items() if cells else ():
+        for value in values or ():
+            if not any(_chosen({key: [value]}, cell) for cell in cells):
+                yield Ruling("missing", name, f"no cell of the {key} `{value}` has `{metric}`")
+
+
+def _metric(check: Check, cell: Report) -> tuple[str, float | None] | None:
+    if check.metric == FAILURE_RATE:
+        return FAILURE_RATE, cell["failed"] / cell["planned"]
     name = cell["primary"] if check.metric == "primary" else check.metric
-    if name not in cell["metrics"]:
-        return
-    if (value := cell["metrics"][name]["value"]) is None:
+    return (name, cell["metrics"][name]["value"]) if name in cell["metrics"] else None
+
+
+def _held(check: Check, cell: Report, scores: pa.Table, study: Study) -> Iterator[Ruling]:
+    name, value = _metric(check, cell) or ("", None)
+    if value is None:
         yield Ruling("missing", place(cell), f"{name} is a rate over nothing")
         return
+    failed = f" ({cell['failed']:,} of {cell['planned']:,} tasks failed)" if cell["failed"] else ""
     for limit, sign, word in ((check.max, 1, "at most"), (check.min, -1, "at least")):
         if limit is not None:
-            state: State = "fail" if sign * (value - limit) > _SLACK else "pass"
-            yield Ruling(
-                state,
-                place(cell),
-                f"{name} is {_shown(name, value)}, and must be {word} {_shown(name, limit)}",
+            detail = (
+                f"{name} is {_shown(name, value)}, and must be {word} {_shown(name, limit)}{failed}"
             )
-    if check.margin is not None and baseline and baseline != cell["system"]:
-        pair = {cell["system"], baseline}
-        comparison = next(
-            (
-                c
-                for c in report["comparisons"]
-                if (c["metric"], set(c["systems"])) == (name, pair)
-                and all(c[key] == cell[key] for key in _RIVAL_KEYS)
-            ),
-            None,
-        )
-        state, detail = _regression(cell, name, comparison, check.margin)
-        yield Ruling(state, place(cell), f"{name} against {baseline}: {detail}")
+            yield Ruling(
+                "fail" if exceeds(sign * value, sign * limit) else "pass", place(cell), detail
+            )
+    if check.margin is not None and study.baseline and study.baseline != cell["system"]:
+        pooling = Pooling((), study.cluster_by, study.resamples, study.seed)
+        state, detail = regression(cell, name, study.baseline, check.margin, scores, pooling)
+        yield Ruling(state, place(cell), f"{name} against {study.baseline}: {detail}{failed}")
 
 
-def _regression(
-    cell: Report, name: str, comparison: About | None, margin: float
-) -> tuple[State, str]:
-    if not comparison:
-        return "missing", "the baseline has no result here"
-    clips = comparison["clips"]
-    if not comparison["interval"]:
-        more = f"; at least {MIN_CLIPS - clips} more are needed" if clips < MIN_CLIPS else ""
-        return "inconclusive", f"{comparison['reason']}{more}"
-    # Turned so that more is worse.
-    sign = -NAMED_RATES[name].better * (1 if comparison["systems"][0] == cell["system"] else -1)
-    worse = sign * comparison["difference"]
-    low, high = sorted(sign * bound for bound in comparison["interval"])
-    # A bootstrap of no differences finds none, and would rule out any regression at all.
-    counts = cell["metrics"][name]
-    floor = wilson(0, counts.get("reference_length") or counts.get("total") or clips)[1]
-    low, high = min(low, worse - floor), max(high, worse + floor)
-    interval = f"95% interval {_points(low)} to {_points(high)}"
-    text = f"{_points(worse, ' points')} ({interval}), with a margin of {100 * margin:.2f}"
-    if high <= margin:
-        return "pass", text
-    if low > margin:
-        return "fail", text
-    if math.isclose(worse, margin, abs_tol=_SLACK):
-        return (
-            "inconclusive",
-            f"{text}; no number of clips settles a difference right at the margin",
-        )
-    reach = high - worse if worse < margin else worse - low
-    distance = abs(margin - worse)
-    # The floor shrinks with the number of clips, and a real spread with its root.
-    growth = (
-        reach / distance
-        if math.isclose(reach, floor)
-        else (reach * (Z + POWER) / Z / distance) ** 2
-    )
-    goal = "rule that out" if worse < margin else "confirm it"
-    return (
-        "inconclusive",
-        f"{text}; about {rounded_up(max(clips * (growth - 1), 1)):,} more clips would {goal}",
-    )
-
-
-def is_fraction(metric: str) -> bool:
-    return metric == "primary" or (metric in NAMED_RATES and metric != "real_time_factor")
+def takes_fractions(metric: str) -> bool:
+    return metric in ("primary", FAILURE_RATE) or is_fraction(metric)
 
 
 def _shown(metric: str, value: float) -> str:
-    return f"{value:.2%}" if is_fraction(metric) else f"{value:.4g}"
-
-
-def _points(rate: float, unit: str = "") -> str:
-    return f"{100 * abs(rate):.2f}{unit} {'better' if rate < 0 else 'worse'}"
+    return f"{value:.2%}" if takes_fractions(metric) else f"{value:.4g}"

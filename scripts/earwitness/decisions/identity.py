@@ -3,7 +3,6 @@
 from typing import Any
 
 from earwitness import files
-from earwitness.providers.base import entries_in
 from earwitness.rows import About
 
 # They change how a transcript is written, not who wrote it.
@@ -20,11 +19,12 @@ def account(job: About) -> About:
 
 
 def formatting(system: About) -> dict[str, Any]:
-    options = (system["identity"] or {}).get("options")
-    return {name: value for name, value in entries_in(options) if name in _FORMATTING}
+    options = (system["identity"] or {}).get("options", {})
+    return {name: value for name, value in options.items() if name in _FORMATTING}
 
 
-def fingerprint(name: str, system: About) -> str:
+def build_of(name: str, system: About) -> str:
+    """Looser than a receipt's key, since one build may be run in several ways."""
     if not (terms := system["identity"]):
         # Nothing but its name and label is known of saved transcripts.
         return files.hash_json([name, system["provider"], system["version"]])
@@ -43,5 +43,4 @@ def described(name: str, system: About) -> About:
         "system": name,
         **{key: system[key] for key in ("provider", "version", "model", "hints")},
         "artifacts": [*weights, *terms["artifacts"]],
-        "fingerprint": fingerprint(name, system),
     }

@@ -11,9 +11,10 @@ from earwitness.decisions.results import UNITS, Results, Row, is_original
 from earwitness.errors import InputError, counted, refuse_if_any, some, suggestion
 from earwitness.rows import About
 
-CELL = ("language", "corpus", "dataset", "mode", "split")
+ENTRY_KEYS = ("language", "corpus", "dataset", "mode", "split")
 _SCORED = ("completed", "failed")
 UNFINISHED = "the candidate's task is unfinished"
+UNSUPPORTED = "the candidate cannot be run"
 OTHER_MODEL = "another model answered"
 
 
@@ -68,8 +69,8 @@ class Role:
         """A name alone proves nothing: an earlier study's `ours` is often an older build."""
         if results is self.home:
             return self.name
-        own = self.described()["fingerprint"]
-        same = [n for n, s in results.about["systems"].items() if identity.fingerprint(n, s) == own]
+        own = identity.build_of(self.name, self.home.about["systems"][self.name])
+        same = [n for n, s in results.about["systems"].items() if identity.build_of(n, s) == own]
         return min(same, key=lambda name: name != self.name, default=None)
 
     def tasks(self, counted_results: Sequence[Results]) -> dict[tuple[str, ...], Side]:
@@ -129,15 +130,21 @@ def pair(
     counted_results: Sequence[Results],
     models: Sequence[str],
 ) -> dict[tuple[str, ...], Pairs]:
-    """By the values of CELL."""
+    """By the values of ENTRY_KEYS."""
     rivals = baseline.tasks(counted_results) if baseline else {}
     cells: defaultdict[tuple[str, ...], Pairs] = defaultdict(Pairs)
     for key, ours in candidate.tasks(counted_results).items():
-        cell = cells[tuple(ours.row[name] for name in CELL)]
+        cell = cells[tuple(ours.row[name] for name in ENTRY_KEYS)]
         if reason := _obstacle(ours, rivals.get(key), models):
             cell.unpaired[reason] += 1
         else:
             cell.pairs.append((ours, rivals[key]))
+    for results in counted_results:
+        for left in results.about["unsupported"]:
+            for key, cell in cells.items() if left["system"] == candidate.name_in(results) else ():
+                keys = dict(zip(ENTRY_KEYS, key, strict=True))
+                if all(keys[name] == left[name] for name in ("corpus", "language", "mode")):
+                    cell.unpaired[UNSUPPORTED] += left["clips"]
     return cells
 
 
@@ -152,6 +159,9 @@ def _obstacle(ours: Side, theirs: Side | None, models: Sequence[str]) -> str | N
         return OTHER_MODEL
     if not theirs or theirs.row["state"] not in _SCORED:
         return "the baseline has no result"
+    # Its deletions would make any candidate look good.
+    if theirs.row["state"] == "failed":
+        return "the baseline failed"
     if ours.row["reference_sha256"] != theirs.row["reference_sha256"]:
         return "the references differ"
     if ours.length_as_written != theirs.length_as_written:

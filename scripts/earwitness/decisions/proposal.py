@@ -18,7 +18,7 @@ from earwitness.watch import Watch
 
 FORMAT_VERSION = 1
 # In the order in which they rank a language.
-RATES = ("failure_rate", "wrong_language_rate", "defect_rate", "error_rate")
+NEEDS = ("failure_rate", "wrong_language_rate", "defect_rate", "error_rate")
 
 
 class _Turn(NamedTuple):
@@ -86,10 +86,10 @@ def refuse_unless_development(splits: Mapping[str, set[str]]) -> None:
 
 def _reserved(study: Study, every: Sequence[Results], evidence: Evidence) -> set[str]:
     known = [path.name for path in plans.folder(evidence).glob("*")]
-    for name in set(study.next.reserve).difference(known):
+    for name in set(study.next.ignore_plans).difference(known):
         hint = suggestion(name, known) if known else "Check `evidence`."
-        raise InputError(f"`next.reserve`: {evidence.root} has no plan of `{name}`. {hint}")
-    studies = {study.id, *study.next.reserve, *(results.study for results in every)}
+        raise InputError(f"`next.ignore_plans`: {evidence.root} has no plan of `{name}`. {hint}")
+    studies = set(known).difference(study.next.ignore_plans)
     scored = {row[key] for r in every for row in r.rows for key in ("audio_sha256", "source_key")}
     return plans.reserved(evidence, studies) | scored
 
@@ -136,11 +136,11 @@ def _need(language: str, rows: Sequence[Row]) -> About:
         share([row["defects"] for row in rows if row["defects"] is not None]),
         errors / length if length else None,
     ]
-    return {"language": language, "tasks": len(rows)} | dict(zip(RATES, rates, strict=True))
+    return {"language": language, "tasks": len(rows)} | dict(zip(NEEDS, rates, strict=True))
 
 
 def _urgency(need: About, seed: int) -> tuple[object, ...]:
-    rates = (-(need[name] or 0) for name in RATES)
+    rates = (-(need[name] or 0) for name in NEEDS)
     return need["tasks"] > 0, *rates, files.hash_json([seed, need["language"]])
 
 

@@ -7,9 +7,10 @@ import pyarrow as pa
 
 from earwitness import languages
 from earwitness.decisions.pairs import (
-    CELL,
+    ENTRY_KEYS,
     OTHER_MODEL,
     UNFINISHED,
+    UNSUPPORTED,
     Pairs,
     Role,
     Side,
@@ -18,12 +19,12 @@ from earwitness.decisions.pairs import (
     pair,
 )
 from earwitness.decisions.results import UNITS, Results, open_earlier
-from earwitness.errors import InputError, counted, refuse_if_any
+from earwitness.errors import InputError, counted, refuse_if_any, some
 from earwitness.rows import About
 from earwitness.scoring.counts import COUNTS
 from earwitness.scoring.paired import paired
 from earwitness.scoring.rules import Pooling
-from earwitness.study.policies import Policy
+from earwitness.study.policies import Policy, exceeds
 from earwitness.study.schema import Study
 from earwitness.watch import Watch
 
@@ -36,8 +37,6 @@ CANNOT_SHOW = [
     "Word times, streaming, latency, capacity, cost and privacy.",
     "That a pass would hold on other clips: the policy judges the rates observed, not their intervals.",
 ]
-# Rates are quotients, so one that meets a limit exactly may miss it in the last bit.
-_SLACK = 1e-9
 
 
 def inventory(study: Study, scores: Path, watch: Watch) -> About:
@@ -81,7 +80,7 @@ def _examined(study: Study, own: Results, watch: Watch) -> tuple[About, list[Abo
     usable = [results for results, why in zip(every, left_out, strict=True) if not why]
     pooling = Pooling(resamples=study.resamples, seed=study.seed)
     evidence = [
-        _entry(dict(zip(CELL, keys, strict=True)), cell, settings.policy, pooling)
+        _entry(dict(zip(ENTRY_KEYS, keys, strict=True)), cell, settings.policy, pooling)
         for keys, cell in pair(candidate, baseline, usable, models).items()
     ]
     inputs = [
@@ -114,25 +113,32 @@ def _entry(keys: About, cell: Pairs, policy: Policy | None, pooling: Pooling) ->
     entry = keys | {"metric": metric, "pairs": len(cell.pairs), "unpaired": dict(cell.unpaired)}
     entry |= dict.fromkeys(["candidate", "baseline", "gap", "interval"])
     if cell.pairs:
-        ours, theirs = (_table(side, UNITS[metric]) for side in zip(*cell.pairs, strict=True))
-        # Who spoke is taken from one side, so that both are resampled alike.
-        theirs = pa.table([*ours.columns[:4], *theirs.columns[4:]], ours.column_names)
+        unit, first = UNITS[metric], [side for side, _ in cell.pairs]
+        ours, theirs = (_table(first, sides, unit) for sides in zip(*cell.pairs, strict=True))
         change = paired(ours, theirs, metric, pooling)
         assert change
         for role, rows, value in zip(
             ("candidate", "baseline"), (ours, theirs), change["values"], strict=True
         ):
             counts = {
-                name: sum(rows[f"{UNITS[metric]}_{name}"].to_pylist()) for name in COUNTS[-2:]
+                n: sum(rows[f"{unit}_{n}"].to_pylist()) for n in ("errors", "reference_length")
             }
             entry[role] = {"value": value} | counts
         entry |= {"gap": change["difference"], "interval": change["interval"]}
     state, reasons = _judged(entry, policy)
     studies = sorted({side.results.study for both in cell.pairs for side in both})
-    return entry | {"state": state, "reasons": reasons, "studies": studies}
+    histories = (s.results.about["candidates"].get(s.row["corpus"]) for s, _ in cell.pairs)
+    tried = max((history["tried"] for history in histories if history), default=None)
+    return entry | {
+        "state": state,
+        "reasons": reasons,
+        "studies": studies,
+        "candidates_tried": tried,
+    }
 
 
-def _table(sides: Sequence[Side], unit: str) -> pa.Table:
+def _table(named_by: Sequence[Side], sides: Sequence[Side], unit: str) -> pa.Table:
+    """Who spoke is taken from one side for both, so that they are resampled alike."""
     labels = {
         "system": "system",
         "clip": "audio_sha256",
@@ -141,7 +147,7 @@ def _table(sides: Sequence[Side], unit: str) -> pa.Table:
     }
     return pa.table(
         {
-            name: pa.array([s.row[source] for s in sides], pa.string())
+            name: pa.array([s.row[source] for s in named_by], pa.string())
             for name, source in labels.items()
         }
         | {f"{unit}_{count}": [s.row[f"{unit}_{count}"] for s in sides] for count in COUNTS}
@@ -157,20 +163,17 @@ def _judged(entry: About, policy: Policy | None) -> tuple[str, list[str]]:
         ]
     if entry["gap"] is None:
         return "missing", ["the references are empty"]
-    limits = {
-        "the error rate": (entry["candidate"]["value"], policy.max_error_rate),
-        "the gap to the baseline": (entry["gap"], policy.max_gap),
-    }
-    if over := [
-        f"{what} is {value:.2%}, over {limit:.2%}"
-        for what, (value, limit) in limits.items()
-        if limit is not None and value > limit + _SLACK
-    ]:
+    rate, gap, over = entry["candidate"]["value"], entry["gap"], []
+    if policy.max_error_rate is not None and exceeds(rate, policy.max_error_rate):
+        over.append(f"the error rate is {rate:.2%}, over {policy.max_error_rate:.2%}")
+    if policy.max_gap is not None and exceeds(gap, policy.max_gap):
+        over.append(f"the gap is {100 * gap:z.2f} points, over {100 * policy.max_gap:z.2f}")
+    if over:
         return "fail", over
     # The tasks that are lacking could be the hard ones.
     lacking = [
         f"{why} on {counted(entry['unpaired'][why], 'clip')}"
-        for why in (UNFINISHED, OTHER_MODEL)
+        for why in (UNFINISHED, UNSUPPORTED, OTHER_MODEL)
         if why in entry["unpaired"]
     ]
     return "missing" if lacking else "pass", lacking
@@ -204,5 +207,9 @@ def _gaps(study: Study, evidence: Sequence[About]) -> Iterator[str]:
     measured = {_code_of(entry["language"]) for entry in evidence if entry["pairs"]}
     if unmeasured := len(languages.table().keys() - measured):
         yield f"Anything about the {counted(unmeasured, 'language code')} with no paired clip."
-    if measured and not any(entry["split"] == "holdout" and entry["pairs"] for entry in evidence):
-        yield "Accuracy on clips that steered no choice, since none is from a holdout."
+    fresh = (e for e in evidence if e["split"] == "holdout" and e["candidates_tried"] == 1)
+    if steered := sorted(measured - {_code_of(entry["language"]) for entry in fresh}):
+        yield (
+            f"Accuracy on clips that steered no choice, in {some(steered, 8)}. That takes a holdout on "
+            "which only one candidate was tried."
+        )

@@ -1,6 +1,6 @@
 """A study's scores.parquet as an input: its own account of itself, and its counts without its texts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -37,7 +37,7 @@ class Results:
     about: About
 
     @classmethod
-    def at(cls, path: Path) -> "Results":
+    def at(cls, path: Path, sha256: str | None = None) -> "Results":
         """Reads no score yet."""
         try:
             about = tables.read_about(path)
@@ -46,7 +46,7 @@ class Results:
             is_scores = False
         if not is_scores:
             raise InputError(f"{path} is not a study's scores. Name its scores.parquet.")
-        return cls(path, files.hash_file(path), about)
+        return cls(path, sha256 or files.hash_file(path), about)
 
     @property
     def study(self) -> str:
@@ -91,21 +91,18 @@ def _adds_up(row: Row) -> bool:
 
 
 def open_earlier(key: str, named: Sequence[Earlier], watch: Watch) -> list[Results]:
-    found, problems = [], list[str]()
+    found, problems = [], []
     for earlier in named:
         path = earlier.path / "scores.parquet" if earlier.path.is_dir() else earlier.path
-        if wrong := list(_unlike_its_checksum(watch(path), earlier.sha256)):
-            problems += wrong
+        if not watch(path).exists():
+            problems.append(f"{path} does not exist. Paths are relative to the study file.")
+        elif (actual := files.hash_file(path)) == earlier.sha256:
+            found.append(Results.at(path, actual))
+        elif earlier.sha256:
+            problems.append(
+                f"{path} has changed. Restore it or, if that was meant, set `sha256: {actual}`."
+            )
         else:
-            found.append(Results.at(path))
+            problems.append(f"{path} needs its checksum: `{{path: ..., sha256: {actual}}}`.")
     refuse_if_any(f"`{key}`", problems)
     return found
-
-
-def _unlike_its_checksum(path: Path, expected: str | None) -> Iterator[str]:
-    if not path.exists():
-        yield f"{path} does not exist. Paths are relative to the study file."
-    elif not expected:
-        yield f"{path} needs its checksum: `{{path: ..., sha256: {files.hash_file(path)}}}`."
-    elif (actual := files.hash_file(path)) != expected:
-        yield f"{path} has changed. Restore it or, if that was meant, set `sha256: {actual}`."

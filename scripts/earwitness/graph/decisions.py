@@ -26,17 +26,17 @@ def problems(study: Study) -> Iterator[str]:
 
 def _of_check(check: Check, study: Study) -> Iterator[str]:
     # Not at the top, so that only a study with a gate waits for Arrow on every call.
-    from earwitness.decisions.gate import is_fraction
-    from earwitness.scoring.metrics import METRICS, NAMED_RATES
+    from earwitness.decisions.gate import FAILURE_RATE, takes_fractions
+    from earwitness.scoring.metrics import METRICS, rate_named
 
     for noun, names, known in (
-        ("metric", [check.metric], ["primary", *METRICS]),
+        ("metric", [check.metric], ["primary", FAILURE_RATE, *METRICS]),
         ("system", check.system, study.systems),
         ("corpus", check.corpus, study.corpora),
     ):
         for name in set(names or ()).difference(known):
             yield f"there is no {noun} `{name}`. {suggestion(name, known)}"
-    for limit in (check.max, check.min) if is_fraction(check.metric) else ():
+    for limit in (check.max, check.min) if takes_fractions(check.metric) else ():
         try:
             as_rate(limit or 0)
         except ValueError as error:
@@ -45,7 +45,8 @@ def _of_check(check: Check, study: Study) -> Iterator[str]:
         return
     if study.baseline not in study.systems or not (check.system or study.candidate):
         yield "a `margin` needs a `candidate` and a `baseline` among the study's systems."
-    if check.metric in METRICS and not (
-        check.metric in NAMED_RATES and NAMED_RATES[check.metric].better
-    ):
+    if study.baseline in (check.system or ()):
+        yield "the baseline has no `margin` against itself. Give it a check of its own."
+    named = rate_named(check.metric)
+    if check.metric in (FAILURE_RATE, *METRICS) and not (named and named[1].better):
         yield f"systems are not compared on `{check.metric}`, so it has no `margin`. Use `max`."

@@ -75,7 +75,7 @@ def who(entry: About) -> str:
 def where(entry: About) -> str:
     mode = "language withheld" if entry.get("mode") == "auto" else None
     split = entry["split"] if entry["split"] != "development" else None
-    return ", ".join(filter(None, [entry["corpus"], entry["language"], split, mode]))
+    return ", ".join(dict.fromkeys(filter(None, [entry["corpus"], entry["language"], split, mode])))
 
 
 def share(finding: About) -> str:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from earwitness.decisions.gate import Ruling
-from earwitness.decisions.proposal import RATES
+from earwitness.decisions.proposal import NEEDS
 from earwitness.errors import counted, some
 from earwitness.progress import span
 from earwitness.report import audits as audited
@@ -72,22 +72,28 @@ def proposal_text(proposal: About, path: str) -> str:
     titles = ("Failed", "Wrong language", "Defects", "Error rate")
     rows = [
         {"Language": need["language"], "Earlier tasks": f"{need['tasks']:,}"}
-        | {title: percent(need[name]) for title, name in zip(titles, RATES, strict=True)}
+        | {title: percent(need[name]) for title, name in zip(titles, NEEDS, strict=True)}
         | {"Proposed": f"{need['proposed']:,} of {need['available']:,}"}
         for need in proposal["languages"]
     ]
     audio = span(sum(clip["duration_s"] for clip in clips))
     advice = (
         f"{path} proposes {counted(len(clips), 'clip')}, {audio} of audio, and nothing was sent. To have "
-        "just those transcribed, name it or a copy as the study's `selection`."
+        "just those transcribed, copy it beside the study and add it to `selection`."
     )
     return _joined([table(rows, labels=1), left_out, advice])
 
 
-def gate_text(rulings: Sequence[Ruling]) -> str:
+def gate_text(rulings: Sequence[Ruling], report: About) -> str:
     """The rulings that stop the gate are left to its error, which is the last thing said."""
     states = Counter(ruling.state for ruling in rulings)
     passed = (f"{r.place}: {r.detail}." for r in rulings if r.state == "pass")
     verdict = "passes" if set(states) == {"pass"} else "fails"
     tally = ", ".join(f"{number:,} {state}" for state, number in states.items())
-    return _joined([*listed("Passed", passed), f"The gate {verdict}: {tally}."])
+    return _joined(
+        [
+            *listed("Passed", passed),
+            *listed("Warnings", report["warnings"]),
+            f"The gate {verdict}: {tally}.",
+        ]
+    )

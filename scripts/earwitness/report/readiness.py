@@ -59,7 +59,10 @@ def rows(inventory: About) -> list[dict[str, str]]:
     return [
         {
             "Language": f"{language['name']} ({entry['language']})",
-            "Evidence": f"{entry['corpus']}, {entry['split']}, {entry['mode']}",
+            "Evidence": f"{entry['corpus']}, {entry['split']}"
+            + ", language withheld" * (entry["mode"] == "auto")
+            + f", {entry['candidates_tried']} candidates tried"
+            * ((entry["candidates_tried"] or 0) > 1),
             "State": entry["state"],
             "Why": "; ".join(
                 [

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from earwitness.decisions import identity
-from earwitness.errors import refuse_if_any
+from earwitness.errors import InputError, refuse_if_any
 from earwitness.evidence import Evidence, now
 from earwitness.providers.budget import Ledger, total
 from earwitness.report import coverage
@@ -31,6 +31,10 @@ def summarise(
     covered = coverage.rows_of(list(corpora.values()))
     gaps = coverage.gaps(covered)
     unsupported = [entry for about in jobs.values() for entry in about["unsupported"]]
+    if study.selection and not any(about["clips"] for about in corpora.values()):
+        raise InputError(
+            "`selection` keeps no clip of these corpora. Remove it, or run `next` again."
+        )
     if not len(scores):
         reasons = {f"{e['system']} on {e['corpus']}: {e['reason']}." for e in unsupported}
         refuse_if_any("No system can run on any clip. The study", [*gaps, *sorted(reasons)])
@@ -74,6 +78,8 @@ def account_of_scores(report: Report, scores: pa.Table) -> About:
         "scorer": VERSION,
         "normalizer": report["normalizer"],
         "splits": sorted(scores["split"].unique().to_pylist()),
+        "unsupported": report["unsupported"],
+        "candidates": report["candidates"],
         "systems": {name: identity.account(about) for name, about in systems.items()},
     }
 

@@ -1,9 +1,11 @@
 """Cells: the tasks that may be pooled with each other, their metrics and their comparisons."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from itertools import combinations
+from operator import and_
 from typing import Any
 
 import numpy as np
@@ -43,6 +45,16 @@ def groups(scores: pa.Table, keys: Sequence[str]) -> Iterator[tuple[dict[str, An
 def rival_keys(scores: pa.Table) -> list[str]:
     """The keys that cells share if their systems can be compared."""
     return [key for key in CELL_KEYS if key != "system" and key in scores.column_names]
+
+
+def rows_of(scores: pa.Table, cell: Mapping[str, Any]) -> pa.Table:
+    """The tasks that a cell of a study pools."""
+    tests = (pc.field(key) == cell[key] for key in CELL_KEYS)
+    rows = scores.filter(reduce(and_, tests, pc.field("repeat") == 0))
+    if not cell["slice"]:
+        return rows
+    name, _, value = cell["slice"].partition("=")
+    return rows.filter(pc.equal(labels_of(rows, name).fill_null(""), value.replace("(blank)", "")))
 
 
 def pool(scores: pa.Table, pooling: Pooling) -> Pooled:

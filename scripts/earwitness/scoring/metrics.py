@@ -107,11 +107,21 @@ def metric_name(name: str, reference_kind: str | None) -> str:
     return name
 
 
-# Under every name that a cell may give them.
-NAMED_RATES = {
-    metric_name(n, kind): rate for kind in (None, "provider") for n, rate in RATES.items()
-}
-METRICS = [*NAMED_RATES, "latency_s", "usd_per_hour"]
+def rate_named(metric: str) -> tuple[str, Rate] | None:
+    """A rate and its own name, by any name that a cell may give it."""
+    names = (n for n in RATES if metric in (n, metric_name(n, "provider")))
+    return next(((name, RATES[name]) for name in names), None)
+
+
+def is_fraction(metric: str) -> bool:
+    return bool(rate_named(metric)) and metric != "real_time_factor"
+
+
+METRICS = [
+    *{metric_name(n, kind) for kind in (None, "provider") for n in RATES},
+    "latency_s",
+    "usd_per_hour",
+]
 
 
 def list_price(rows: pa.Table) -> Metric | None:

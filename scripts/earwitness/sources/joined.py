@@ -14,11 +14,9 @@ from earwitness.audio.wav import read_pcm, verified
 from earwitness.corpus.collect import described
 from earwitness.corpus.source import Whole
 from earwitness.evidence import Evidence
-from earwitness.rows import SAMPLE_RATE, About, Clip, Member, Part
+from earwitness.rows import SAMPLE_RATE, SAMPLES_PER_MS, About, Clip, Member, Part
 from earwitness.study.keys import Name
 from earwitness.watch import Watch
-
-_SAMPLES_PER_MS = SAMPLE_RATE // 1000
 
 
 class Joined(Whole, frozen=True):
@@ -59,13 +57,13 @@ class Joined(Whole, frozen=True):
                 yield run
                 run, samples = [], 0
             run.append(clip)
-            samples += clip.samples + self.pause_ms * _SAMPLES_PER_MS
+            samples += clip.samples + self.pause_ms * SAMPLES_PER_MS
         yield run
 
     def _recording(
         self, name: str, run: list[Clip], evidence: Evidence, cut_at_pauses_s: float | None
     ) -> Clip:
-        pause, members, first = self.pause_ms * _SAMPLES_PER_MS, list[Member](), run[0]
+        pause, members, first = self.pause_ms * SAMPLES_PER_MS, list[Member](), run[0]
         for clip in run:
             start = members[-1].start + members[-1].samples + pause if members else 0
             members.append(Member(clip.id, start, clip.samples))
@@ -81,7 +79,7 @@ class Joined(Whole, frozen=True):
         reference = None if first.reference is None else " ".join(c.reference or "" for c in run)
         is_timed = all(clip.words and clip.timing_kind == first.timing_kind for clip in run)
         words = (
-            w.shifted(m.start // _SAMPLES_PER_MS)
+            w.shifted(m.start // SAMPLES_PER_MS)
             for c, m in zip(run, members, strict=True)
             for w in c.words or ()
         )
@@ -90,7 +88,9 @@ class Joined(Whole, frozen=True):
             first,
             corpus=name,
             id=f"{first.id}+{len(run) - 1}",
-            speaker=first.speaker if all(clip.speaker == first.speaker for clip in run) else None,
+            speaker="+".join(sorted({clip.speaker or "" for clip in run}))
+            if all(clip.speaker for clip in run)
+            else None,
             reference=reference,
             reference_sha256=None if reference is None else files.hash_text(reference),
             choices=list(slots) if any(clip.choices for clip in run) else None,

@@ -1,32 +1,54 @@
 """The keys of the rules that look at results and decide on them."""
 
 import re
+from decimal import Decimal
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
 
 from earwitness.rows import Mode
 from earwitness.study.keys import LanguageTags, Name, OneOrMore, Settings, StudyPath
 
 
-def _per_cent(value: Any) -> Any:
+class Percentage(float):
+    """A number that was written with its sign, and so cannot be meant as another."""
+
+
+def _per_cent(value: Any, as_float: ValidatorFunctionWrapHandler) -> Any:
     if isinstance(value, str) and (found := re.fullmatch(r"(-?\d*\.?\d+) ?%", value.strip())):
-        return float(f"{found[1]}e-2")
-    return value
+        return Percentage(f"{found[1]}e-2")
+    return as_float(value)
+
+
+def _as_written(value: float) -> float | str:
+    return f"{Decimal(repr(value)).scaleb(2):f}%" if isinstance(value, Percentage) else value
 
 
 def as_rate(value: float) -> float:
-    """Whoever writes 10 means 10%, and a limit of 1,000% would pass everything."""
-    if abs(value) > 1:
+    """Whoever writes 1 means 1%, and a limit of 100% would pass everything."""
+    if abs(value) >= 1 and not isinstance(value, Percentage):
         raise ValueError(f"a rate is a fraction. Write {value / 100:g} or {value:g}%.")
     return value
+
+
+def exceeds(value: float, limit: float) -> bool:
+    """Rates are quotients, so one that meets a limit exactly may miss it in the last bit."""
+    return value > limit + 1e-9
 
 
 def _sha256(text: str) -> str:
     return text.lower().removeprefix("sha256:")
 
 
-Number = Annotated[float, BeforeValidator(_per_cent)]
+Number = Annotated[float, WrapValidator(_per_cent), PlainSerializer(_as_written, when_used="json")]
 Rate = Annotated[Number, AfterValidator(as_rate)]
 Names = Annotated[list[str], OneOrMore, Field(min_length=1)]
 
@@ -74,7 +96,7 @@ class Readiness(Settings, frozen=True):
 class Next(Settings, frozen=True):
     limit: Annotated[int, Field(ge=1)] = 50
     earlier: EarlierResults = Field(default_factory=list)
-    reserve: Annotated[list[Name], OneOrMore] = Field(default_factory=list)
+    ignore_plans: Annotated[list[Name], OneOrMore] = Field(default_factory=list)
 
 
 class Check(Settings, frozen=True):

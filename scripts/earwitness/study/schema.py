@@ -69,9 +69,12 @@ class Study(Settings, frozen=True):
     bundle: Bundling = Bundling()
 
     @model_validator(mode="after")
-    def _keep_evidence_out_of_results(self, info: ValidationInfo) -> Self:
-        if folder_of(info) and self.evidence.resolve().is_relative_to(Path("results").resolve()):
-            raise ValueError("`evidence` cannot lie in results/, which is meant to be deleted.")
+    def _keep_inputs_out_of_results(self, info: ValidationInfo) -> Self:
+        for key, path in [("evidence", self.evidence), *(("selection", p) for p in self.selection)]:
+            if folder_of(info) and path.resolve().is_relative_to(Path("results").resolve()):
+                raise ValueError(
+                    f"`{key}` cannot lie in results/, which is meant to be deleted. Move it out."
+                )
         return self
 
     @model_validator(mode="after")
