@@ -8,8 +8,10 @@ demo: $(VENV)/runtime
 	$(BIN)/snakemake
 	@echo "Open $(CURDIR)/results/demo/report.html"
 
-# The tests already fill every core, and idle BLAS threads would spin on them.
+# The tests already fill every core, and idle BLAS threads would spin on them. They start thousands
+# of processes, each of which would compile the package where Python is told to write no bytecode.
 test: $(VENV)/development
+	$(BIN)/python -m compileall -q scripts/earwitness
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal
 
 lint: $(VENV)/development
