@@ -5,10 +5,12 @@ min_version("9.27")
 
 include: "rules/common.smk"
 include: "rules/corpus.smk"
+include: "rules/stress.smk"
 include: "rules/transcribe.smk"
 include: "rules/score.smk"
 include: "rules/audit.smk"
 include: "rules/decide.smk"
+include: "rules/judge.smk"
 include: "rules/bundle.smk"
 include: "rules/report.smk"
 
@@ -20,6 +22,7 @@ rule report:
     input:
         every(CLIPS, TRANSCRIPTS, SCORES),
         rules.summarise_scores.output,
+        JUDGEMENTS,
         rules.render_report.output,
 
 
@@ -33,6 +36,13 @@ rule scores:
     input:
         every(CLIPS, TRANSCRIPTS, SCORES),
         rules.summarise_scores.output,
+
+
+rule captions:
+    input:
+        expand(
+            [CLIPS, TRANSCRIPTS, CAPTIONS], corpus=list(STUDY.corpora), system=list(STUDY.systems)
+        ),
 
 
 rule transcribe:

@@ -31,6 +31,11 @@ systems:
 # `explicit` tells each system the language; `auto` makes it detect it.
 modes: [explicit]
 
+# The same clips under stress. Each level is another request for every clip.
+# conditions:
+#   phone: {stress: telephony}
+#   cafe: {stress: noise, profile: babble, snr_db: [10, 0]}
+
 # Forms that count as the same word, and manifest columns to report by.
 # equivalents: [[ok, okay], [mister, mr]]
 # slices: [accent]

@@ -30,7 +30,7 @@ rule audit_transcripts:
     input:
         clips=every(CLIPS),
         inspections=every(INSPECTIONS),
-        alignments=every(ALIGNMENTS) if STUDY.audits.align else [],
+        alignments=expand(ALIGNMENTS, corpus=list(STUDY.corpora)) if STUDY.audits.align else [],
         transcripts=every(TRANSCRIPTS),
         scores=every(SCORES),
     output:

@@ -9,6 +9,8 @@ from earwitness.scoring.rules import libraries
 
 RUN = Run(workflow.overwrite_configfiles, workflow.config_settings.config)
 STUDY = RUN.study
+# From the stressed clips on, the wildcard `corpus` may also be a lane such as calls@phone.
+LANES = STUDY.lanes
 PUBLISHED = {
     name: sources.published(section)
     for name, section in STUDY.corpora.items()
@@ -28,6 +30,8 @@ CLIPS = RESULTS + "/clips/{corpus}.parquet"
 COLLECTED = RESULTS + "/collected/{corpus}.parquet" if STUDY.selection else CLIPS
 TRANSCRIPTS = RESULTS + "/transcripts/{corpus}/{system}.parquet"
 SCORES = RESULTS + "/scores/{corpus}/{system}.parquet"
+CAPTIONS = RESULTS + "/captions/{corpus}/{system}"
+JUDGEMENTS = RESULTS + "/judgements.json" if STUDY.judge else []
 INSPECTIONS = RESULTS + "/inspections/{corpus}.parquet"
 ALIGNMENTS = RESULTS + "/alignments/{corpus}.parquet"
 
@@ -48,11 +52,15 @@ config["systems_at_once"] = workflow.global_resources["listeners"].value
 
 
 def every(*patterns):
-    return expand(patterns, corpus=list(STUDY.corpora), system=list(STUDY.systems))
+    return expand(patterns, corpus=list(LANES), system=list(STUDY.systems))
 
 
-def of_source(source):
-    return {name for name, section in STUDY.corpora.items() if section["source"] == source}
+def corpus_of(wildcards):
+    return LANES[wildcards.corpus][0]
+
+
+def of_source(*sources):
+    return {name for name, section in STUDY.corpora.items() if section["source"] in sources}
 
 
 def one_of(names):

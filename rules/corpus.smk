@@ -23,7 +23,7 @@ rule collect_corpus:
     log:
         LOGS + "/collect_corpus/{corpus}.log",
     wildcard_constraints:
-        corpus=one_of(of_source("local")),
+        corpus=one_of(of_source("local", "synthetic")),
     threads: 8
     params:
         settings=lambda wildcards: STUDY.corpora[wildcards.corpus],
@@ -138,7 +138,7 @@ rule join_clips:
 # With no output, it prints every time.
 rule corpus:
     input:
-        every(CLIPS),
+        expand(CLIPS, corpus=list(STUDY.corpora)),
     log:
         LOGS + "/corpus.log",
     script:

@@ -2,6 +2,9 @@ rule score_transcripts:
     input:
         clips=CLIPS,
         transcripts=TRANSCRIPTS,
+        clean=lambda wildcards: TRANSCRIPTS.format(
+            corpus=corpus_of(wildcards), system=wildcards.system
+        ),
     output:
         scores=SCORES,
     log:

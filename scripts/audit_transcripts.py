@@ -10,11 +10,11 @@ snakemake: Snakemake
 
 with running(snakemake) as job:
     given = snakemake.input
-    clips, inspections = job.by_corpus(given.clips), job.by_corpus(given.inspections)
-    alignments = job.by_corpus(given.alignments) if given.alignments else {}
+    clips, inspections = job.by_lane(given.clips), job.by_lane(given.inspections)
+    alignments = {Path(path).stem: Path(path) for path in given.alignments}
     transcripts, scores = (
-        job.by_corpus_and_system(given.transcripts),
-        job.by_corpus_and_system(given.scores),
+        job.by_lane_and_system(given.transcripts),
+        job.by_lane_and_system(given.scores),
     )
     corpora = {
         name: Tables(

@@ -9,14 +9,15 @@ from earwitness.evidence import Evidence
 from earwitness.graph.job import Snakemake, running
 from earwitness.rows import Clip
 from earwitness.sources.local.source import Local
+from earwitness.sources.synthetic import Synthetic
 
 snakemake: Snakemake
 
 with running(snakemake) as job:
-    name = snakemake.wildcards.corpus
+    name, settings = snakemake.wildcards.corpus, snakemake.params.settings
     clips, about = collect(
         name,
-        Local.model_validate(snakemake.params.settings),
+        (Local if settings["source"] == "local" else Synthetic).model_validate(settings),
         job.study.seed,
         Evidence(job.study.evidence),
         job.watch,

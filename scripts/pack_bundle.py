@@ -11,10 +11,10 @@ snakemake: Snakemake
 with running(snakemake) as job:
     given, path = snakemake.input, Path(snakemake.output.bundle)
     transcripts, report = (
-        job.by_corpus_and_system(given.transcripts),
+        job.by_lane_and_system(given.transcripts),
         files.read_json(Path(given.report)),
     )
-    pack(job.study, job.by_corpus(given.clips), transcripts, report, path)
+    pack(job.study, job.by_lane(given.clips), transcripts, report, path)
     checksum = files.hash_file(path)
     files.write_text(Path(snakemake.output.checksum), f"{checksum}  {path.name}\n")
     print(

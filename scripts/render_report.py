@@ -16,11 +16,14 @@ with running(snakemake) as job:
     report, audits, inventory = (
         files.read_json(Path(p)) for p in (given.report, given.audits, given.inventory)
     )
+    judgements = files.read_json(Path(given.judgements)) if given.judgements else None
     scores = tables.read(Path(given.scores))
     page = Path(snakemake.output.page)
     files.write_text(
-        page, render(report, scores, audits, inventory, Evidence(job.study.evidence), page)
+        page,
+        render(report, scores, audits, inventory, judgements, Evidence(job.study.evidence), page),
     )
     files.write_text(
-        Path(snakemake.output.summary), summary_text(report, in_brief(audits, inventory))
+        Path(snakemake.output.summary),
+        summary_text(report, in_brief(audits, inventory, judgements)),
     )

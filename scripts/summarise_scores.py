@@ -16,18 +16,18 @@ snakemake: Snakemake
 
 with running(snakemake) as job:
     study = job.study
-    clips = job.by_corpus(snakemake.input.corpora)
-    corpora = {name: tables.read_about(path) for name, path in clips.items()}
-    for name, about in corpora.items():
+    clips = job.by_lane(snakemake.input.corpora)
+    lanes = {name: tables.read_about(path) for name, path in clips.items()}
+    for name, about in ((name, lanes[name]) for name in study.corpora):
         if any(map(is_guarded, about["splits"])) and "derived_from" not in about:
             own = tables.read_rows(clips[name], Clip)
             history, doubts = standing(Evidence(study.evidence), about["candidate"], own, job.watch)
             about["candidate"] = history
             about["warnings"] += [f"Corpus {name}: {doubt}" for doubt in doubts]
     parts = list(map(Path, snakemake.input.scores))
-    jobs = zip(product(study.corpora, study.systems), parts, strict=True)
+    jobs = zip(product(study.lanes, study.systems), parts, strict=True)
     scores = pa.concat_tables(map(tables.read, parts))
-    report = summarise(study, scores, corpora, {key: tables.read_about(path) for key, path in jobs})
+    report = summarise(study, scores, lanes, {key: tables.read_about(path) for key, path in jobs})
     if not study.show_holdout:
         scores = without_holdout_text(scores)
     tables.write(Path(snakemake.output.scores), scores, account_of_scores(report, scores))

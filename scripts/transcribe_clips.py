@@ -11,7 +11,7 @@ from earwitness.rows import Clip, Outcome
 snakemake: Snakemake
 
 with running(snakemake) as job:
-    paths = job.by_corpus(snakemake.input.corpora)
+    paths = job.by_lane(snakemake.input.corpora)
     corpora = {name: tables.read_rows(path, Clip) for name, path in paths.items()}
     system, corpus = snakemake.wildcards.system, snakemake.wildcards.corpus
     circumstances = Circumstances(

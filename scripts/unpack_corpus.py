@@ -6,8 +6,8 @@ from earwitness import tables
 from earwitness.corpus.trials import register
 from earwitness.evidence import Evidence
 from earwitness.graph.job import Snakemake, running
-from earwitness.rows import Clip
-from earwitness.sources.bundled import BundledCorpus
+from earwitness.rows import CLEAN, Clip
+from earwitness.sources.bundled import BundledCorpus, unpack
 
 snakemake: Snakemake
 
@@ -16,7 +16,7 @@ with running(snakemake) as job:
         snakemake.wildcards.corpus,
         BundledCorpus.model_validate(snakemake.params.settings),
     )
-    clips, about = source.unpack(name, Evidence(job.study.evidence), job.watch)
+    clips, about = unpack(source.path, name, CLEAN, Evidence(job.study.evidence), job.watch)
     if "derived_from" not in about:
         about["candidate"] = register(job.study, name, clips, snakemake.input.candidate)
     tables.write_rows(Path(snakemake.output.clips), Clip, clips, about)

@@ -5,6 +5,9 @@ from pathlib import Path
 import httpx
 import pytest
 
+# It reads HF_ENDPOINT once, and must not do so while the `host` fixture has changed that.
+from huggingface_hub import constants  # noqa: F401
+
 from earwitness.evidence import Evidence
 from earwitness.providers.base import SystemStopped
 from earwitness.providers.hosted import retry

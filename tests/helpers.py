@@ -14,6 +14,8 @@ import soundfile
 from earwitness import tables
 from earwitness.audits.tasks import Task
 from earwitness.audits.words import with_defects
+from earwitness.conditions import STRESSORS
+from earwitness.conditions.variants import stress
 from earwitness.corpus import coverage
 from earwitness.corpus.collect import collect
 from earwitness.corpus.trials import register
@@ -118,15 +120,23 @@ class Workspace:
             self.corpora[name], self.abouts[name] = collect(
                 name, Local(**section), study.seed, evidence, Watch(), 1, study.cut_at_pauses_s
             )
+        for lane, (name, condition) in study.lanes.items():
+            if section := study.conditions.get(condition):
+                stressor = STRESSORS[section["stress"]](**section)
+                self.corpora[lane], self.abouts[lane] = stress(
+                    condition, stressor, self.corpora[name], study, Watch()
+                )
         return transcribe(study, system, corpus, self.corpora, Watch(), Circumstances())
 
     def score(self):
         """Every job up to scores.parquet, without Snakemake. Returns the study, that file and the report."""
         study, parts, jobs = open_study([self.save()]), [], {}
-        for corpus, system in product(study.corpora, study.systems):
+        heard = {}
+        for corpus, system in product(study.lanes, study.systems):
             outcomes, jobs[corpus, system] = self.transcribe(system, corpus)
+            clean = heard.setdefault((study.lanes[corpus][0], system), outcomes)
             counting = Counting(study.normalizer, study.merge_compounds, study.equivalents)
-            scores = score_tasks(system, self.corpora[corpus], outcomes, counting)
+            scores = score_tasks(system, self.corpora[corpus], outcomes, counting, clean)
             parts.append(with_defects(scores, self.corpora[corpus], outcomes))
         scores, path = (
             pa.concat_tables(parts),

@@ -12,10 +12,11 @@ import soundfile
 from earwitness.audits import language, references, script, silence, timing, words
 from earwitness.audits.aligner import align
 from earwitness.audits.inspection import inspect, zero_runs
-from earwitness.audits.matches import time_errors
-from earwitness.rows import Outcome, Word
+from earwitness.rows import Outcome
 from earwitness.scoring.align import distance
+from earwitness.scoring.matches import time_errors
 from earwitness.text.letters import scripts_of, writing_of
+from earwitness.timeline import Word
 from helpers import DEMO_CLIPS, audited, collected, edit, hosted, sine, tone
 
 LATIN, HINDI, URDU = (
@@ -212,10 +213,10 @@ def test_timing_on_matched_and_on_common_words(kind, measure, clip):
     assert flags(result) == {(f"timing_{measure}", "all"): {"a": "1 word"}}
 
 
-def test_no_time_is_invented_inside_a_word(clip):
+def test_no_time_is_invented_inside_a_word():
     said = [Word("twenty", 0, 300), Word("one", 300, 600), Word("ice-cream", 600, 900)]
     written = [Word("twenty-one", 0, 600), Word("ice cream", 610, 930)]
-    assert time_errors(clip(), said, written) == {2: (10, 30)}
+    assert time_errors(said, written, "en", 1) == {2: (10, 30)}
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -225,7 +226,7 @@ def test_a_chorus_is_matched_where_it_was_heard(seed, clip):
     kept = sorted(chance.sample(range(20), chance.randrange(3, 12)))
     kept = [n for n in kept if n >= 5]
     assert distance([w.text for w in said], [said[n].text for n in kept]) == 20 - len(kept)
-    errors = time_errors(clip(samples=16000 * 30), said, [said[n].shifted(30) for n in kept])
+    errors = time_errors(said, [said[n].shifted(30) for n in kept], "en", 30)
     assert errors == dict.fromkeys(kept, (30, 30))
 
 
@@ -338,7 +339,7 @@ def test_a_study_is_audited_without_a_request_or_a_word_of_text(workspace, servi
 
     first, second, *_ = sorted(workspace.folder.glob("evidence/receipts/*/*.json"))
     edit(first, '"hertz"', '"herts"')
-    second.unlink()
+    second.rename("aside.json")
     workspace.study["audits"] = {"silence_ms": 300}
     output, page = workspace.snakemake(), (workspace.results / "report.html").read_text()
     for shown in (output, page):
@@ -346,6 +347,7 @@ def test_a_study_is_audited_without_a_request_or_a_word_of_text(workspace, servi
         assert "named wrongly: 3 clips" in shown and "inside digital silence" not in shown
     assert (workspace.report(), len(service.seen)) == (before, requests)
 
+    (workspace.folder / "aside.json").rename(second)
     audio = min(workspace.folder.glob("evidence/audio/*/*.wav"))
     tone(audio, 900)
     assert f"{audio.name} was changed" in workspace.snakemake("audits")

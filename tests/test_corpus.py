@@ -8,7 +8,8 @@ import soundfile
 from earwitness import tables
 from earwitness.errors import InputError
 from earwitness.files import make_private
-from earwitness.rows import Clip, Word
+from earwitness.rows import Clip
+from earwitness.timeline import Word
 from helpers import collected, sine, tone
 
 
@@ -48,7 +49,10 @@ def test_a_clip_records_what_its_row_says(corpus, tmp_path):
     clip = corpus({"m.jsonl": json_lines(row)})["007"]
     assert (clip.reference, clip.language, clip.speaker) == ("null", "en-US", "12")
     assert (clip.split, clip.reference_kind, clip.licence) == ("holdout", "human", "CC0")
-    assert (clip.terms, clip.columns) == (["15 mg", "not"], {"accent": "Scottish"})
+    assert ([term.text for term in clip.annotations.terms], clip.columns) == (
+        ["15 mg", "not"],
+        {"accent": "Scottish"},
+    )
     assert (clip.words, clip.timing_kind) == ([Word("null", 250, 1000)], "forced_alignment")
     assert (clip.source, clip.origin, clip.duration_s) == ("local", "m.jsonl, row 1", 2)
 

@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from earwitness.errors import InputError
-from earwitness.rows import Word
+from earwitness.timeline import Word
 from helpers import stand_in, states, tone
 
 HEARD = ["tone of 200 hertz", "tone of 300 hertz", "tone of 400 hertz"]

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from earwitness.providers.base import Request, RequestFailed, Transcript
     from earwitness.providers.hosted.base import Hosted
     from earwitness.providers.hosted.calls import Call
-    from earwitness.rows import Word
+    from earwitness.timeline import Word
 
 __all__ = [
     "Call",
@@ -29,7 +29,7 @@ _MODULES = {
     **dict.fromkeys(["Request", "RequestFailed", "Transcript"], "providers.base"),
     "Call": "providers.hosted.calls",
     "Hosted": "providers.hosted.base",
-    "Word": "rows",
+    "Word": "timeline",
 }
 
 

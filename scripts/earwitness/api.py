@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from earwitness import languages
+from earwitness.annotations import Annotations
 from earwitness.errors import InputError, some
 from earwitness.formats.columns import column_name
 from earwitness.formats.segments import clean_id
 from earwitness.scoring.rules import Counting, Pooling
-from earwitness.standalone import score_saved
+from earwitness.standalone import Extras, score_saved
 from earwitness.text import normalizers
+from earwitness.transcripts import annotations
 from earwitness.transcripts.read import checked, read_transcripts
 from earwitness.transcripts.saved import Reading, Saved, Transcripts
 
@@ -52,6 +54,11 @@ def compare(
     equivalents: Sequence[Sequence[str]] = (),
     alternatives: str | os.PathLike[str] | None = None,
     speakers: Iterable[object] | Mapping[Any, object] | None = None,
+    terms: Iterable[Any] | Mapping[Any, Any] | None = None,
+    punctuated: bool = False,
+    entities: str | os.PathLike[str] | None = None,
+    diarization: bool = False,
+    turns: str | os.PathLike[str] | None = None,
     slices: Sequence[str] = (),
     cluster_by: str | None = None,
     resamples: int = 10_000,
@@ -67,20 +74,39 @@ def compare(
     slices = [column_name(name) for name in ([slices] if isinstance(slices, str) else slices)]
     pooling = Pooling(slices, cluster_by and column_name(cluster_by), resamples, seed)
     forms = Path(alternatives) if alternatives else None
-    references = _transcripts(
-        "the reference",
-        reference,
-        Reading(True, reference_format, None, tier, forms, pooling.columns),
+    extras = Extras(punctuated, diarization or bool(turns), Path(turns) if turns else None)
+    reading = Reading(
+        True,
+        reference_format,
+        None,
+        tier,
+        forms,
+        pooling.columns,
+        speakers=extras.diarization,
+        entities=Path(entities) if entities else None,
     )
-    if speakers is not None:
-        _name_speakers(references, speakers)
-    reading = Reading(False, format, column, tier)
+    references = _transcripts("the reference", reference, reading)
+    for entry, speaker in _by_reference("speakers", speakers, references):
+        entry.speaker = str(speaker)
+    for entry, own in _by_reference(
+        "terms", [terms] if isinstance(reference, str) and terms is not None else terms, references
+    ):
+        declared = (
+            annotations.terms(own) if isinstance(own, str) else list(map(annotations.term, own))
+        )
+        entry.annotations |= Annotations(declared)
+    reading = Reading(False, format, column, tier, speakers=extras.diarization)
     systems = {
         str(name): _transcripts(str(name), texts, reading) for name, texts in hypotheses.items()
     }
     counting = Counting(normalizer, merge_compounds, equivalents)
     return score_saved(
-        references, systems, languages.canonical(language or languages.UNKNOWN), counting, pooling
+        references,
+        systems,
+        languages.canonical(language or languages.UNKNOWN),
+        counting,
+        pooling,
+        extras,
     )[0]
 
 
@@ -91,8 +117,9 @@ def _transcripts(name: str, texts: Texts, reading: Reading) -> Transcripts:
         raise InputError(
             f"{name} must be text, a list, a dict or a Path, not {type(texts).__name__}."
         )
-    if reading.alternatives:
-        raise InputError("`alternatives` goes with the Path of Rev's .nlp references.")
+    for key in ("alternatives", "entities"):
+        if getattr(reading, key):
+            raise InputError(f"`{key}` goes with the Path of Rev's .nlp references.")
     if isinstance(texts, Mapping):
         pairs, named_by = list(texts.items()), "id"
     else:
@@ -109,17 +136,16 @@ def _transcripts(name: str, texts: Texts, reading: Reading) -> Transcripts:
     return checked(Transcripts(Path(name), "", entries, named_by))
 
 
-def _name_speakers(
-    references: Transcripts, speakers: Iterable[object] | Mapping[Any, object]
-) -> None:
+def _by_reference(
+    name: str, values: Iterable[Any] | Mapping[Any, Any] | None, references: Transcripts
+) -> list[tuple[Saved, Any]]:
+    if values is None:
+        return []
     entries = references.entries
-    if isinstance(speakers, Mapping):
-        by_id = {clean_id(str(key)): speaker for key, speaker in speakers.items()}
-        speakers = [by_id.get(entry.id) for entry in entries]
-    names = list(speakers)
-    if len(names) != len(entries) or all(name is None for name in names):
-        raise InputError(
-            f"`speakers` must name the {len(entries):,} references, in order or by id."
-        )
-    for entry, speaker in zip(entries, names, strict=True):
-        entry.speaker = None if speaker is None else str(speaker)
+    if isinstance(values, Mapping):
+        by_id = {clean_id(str(key)): value for key, value in values.items()}
+        values = [by_id.get(entry.id) for entry in entries]
+    listed = list(values)
+    if len(listed) != len(entries) or all(value is None for value in listed):
+        raise InputError(f"`{name}` must name the {len(entries):,} references, in order or by id.")
+    return [pair for pair in zip(entries, listed, strict=True) if pair[1] is not None]

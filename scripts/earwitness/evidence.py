@@ -18,7 +18,7 @@ from earwitness.errors import InputError
 FORMAT_VERSION = 1
 
 
-class Record(BaseModel, frozen=True):
+class Record(BaseModel, frozen=True, defer_build=True):
     """A JSON file in the store."""
 
     format_version: int = FORMAT_VERSION

@@ -1,13 +1,14 @@
 """The records that pass between stages. Their annotations are the schemas of the tables."""
 
 import typing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from earwitness import files
+from earwitness.annotations import NO_ANNOTATIONS, Annotations
+from earwitness.timeline import SAMPLE_RATE, TimeMap, Word
 
-SAMPLE_RATE = 16_000
-SAMPLES_PER_MS = SAMPLE_RATE // 1000
+CLEAN = "clean"
 
 ReferenceKind = Literal["human", "provider", "unverified", "synthetic"]
 TimingKind = Literal["manual", "forced_alignment", "provider"]
@@ -35,17 +36,9 @@ Choices = list[list[str]]
 About = dict[str, Any]
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
-    text: str
-    start_ms: int | None
-    end_ms: int | None
-    confidence: float | None = None
-    speaker: str | None = None
-
-    def shifted(self, ms: int) -> "Word":
-        start, end = (None if time is None else time + ms for time in (self.start_ms, self.end_ms))
-        return replace(self, start_ms=start, end_ms=end)
+def lane_of(corpus: str, condition: str) -> str:
+    """A corpus under one condition, which is what a job works on."""
+    return corpus if condition == CLEAN else f"{corpus}@{condition}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +73,6 @@ class Clip:
     choices: Choices | None
     words: list[Word] | None
     timing_kind: TimingKind | None
-    terms: list[str]
     columns: dict[str, str]
     source: str
     origin: str
@@ -103,6 +95,14 @@ class Clip:
     # The corpus that it was made from.
     derived_from: str | None = None
     members: list[Member] = field(default_factory=list)
+    annotations: Annotations = NO_ANNOTATIONS
+    # Under a condition, the times above are the stressed audio's.
+    condition: str = CLEAN
+    time_map: TimeMap | None = None
+
+    @property
+    def lane(self) -> str:
+        return lane_of(self.corpus, self.condition)
 
     @property
     def duration_s(self) -> float:
@@ -131,6 +131,9 @@ class Outcome:
     error: str | None = None
     text: str | None = None
     words: list[Word] | None = None
+    # Of a saved transcript that has its speakers or captions apart from its words.
+    turns: list[Word] | None = None
+    cues: list[Word] | None = None
     detected_language: str | None = None
     model: str | None = None
     repeat: int = 0

@@ -10,7 +10,8 @@ from earwitness import files
 from earwitness.audio.store import write_wav
 from earwitness.audio.wav import read_pcm, verified
 from earwitness.evidence import Evidence
-from earwitness.rows import SAMPLE_RATE, Part
+from earwitness.rows import Part
+from earwitness.timeline import SAMPLE_RATE
 
 _FRAME = SAMPLE_RATE // 100
 # A pause between phrases lasts about this long. The closure of a consonant does not.

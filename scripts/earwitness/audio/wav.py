@@ -7,7 +7,7 @@ from pathlib import Path
 
 from earwitness.errors import InputError
 from earwitness.evidence import Evidence
-from earwitness.rows import SAMPLE_RATE
+from earwitness.timeline import SAMPLE_RATE
 
 # First and last sample; None runs to the end.
 Span = tuple[int, int | None]
@@ -24,6 +24,11 @@ def read_pcm(path: Path, span: Span = WHOLE) -> Iterator[bytes]:
         end = wav.getnframes() if end is None else end
         while block := wav.readframes(min(2**18, end - wav.tell())):
             yield block
+
+
+def samples_in(path: Path) -> int:
+    with wave.open(str(path), "rb") as wav:
+        return wav.getnframes()
 
 
 def fault_of(evidence: Evidence, pcm_sha256: str) -> str | None:

@@ -10,9 +10,10 @@ from earwitness.audio.wav import fault_of, read_pcm
 from earwitness.evidence import Evidence
 from earwitness.progress import Progress
 from earwitness.providers.pocketsphinx import segments_of, words_of
-from earwitness.rows import Clip, Word
+from earwitness.rows import Clip
 from earwitness.text.normalizers import normalizer
 from earwitness.text.numbers import spelled_out
+from earwitness.timeline import Word
 
 # The search is over every word at every frame.
 MAX_SECONDS = 300

@@ -19,7 +19,7 @@ from earwitness.audio.store import write_wav
 from earwitness.audio.wav import read_pcm
 from earwitness.errors import InputError, counted
 from earwitness.evidence import Record, read_record
-from earwitness.rows import SAMPLES_PER_MS
+from earwitness.timeline import SAMPLES_PER_MS
 
 CropMode = Literal["to-end", "bounded-end"]
 ORIGINAL, PADDED, OPTIONS, RECEIPT = "original.wav", "padded.wav", "options.json", "receipt.json"

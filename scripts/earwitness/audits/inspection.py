@@ -7,7 +7,8 @@ import numpy as np
 
 from earwitness.audio.wav import fault_of, read_pcm
 from earwitness.evidence import Evidence
-from earwitness.rows import SAMPLES_PER_MS, Clip
+from earwitness.rows import Clip
+from earwitness.timeline import SAMPLES_PER_MS
 
 
 @dataclass(frozen=True, slots=True)

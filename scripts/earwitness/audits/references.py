@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations
 
-from earwitness.audits.tasks import CELL, Result, Task, grouped, tally
+from earwitness.audits.tasks import PLACE, Result, Task, grouped, tally
 from earwitness.rows import Clip
 from earwitness.scoring.align import distance
 from earwitness.scoring.views import SECONDARY
@@ -34,7 +34,7 @@ COLUMNS = [
 def audit(tasks: Sequence[Task]) -> Result:
     result = Result()
     for keys, own in grouped(
-        (t for t in tasks if t.clip.reference and t.clip.speech_expected), CELL[:3]
+        (t for t in tasks if t.clip.reference and t.clip.speech_expected), PLACE
     ):
         by_clip = defaultdict(list)
         for task in own:

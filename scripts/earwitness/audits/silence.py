@@ -6,9 +6,8 @@ from collections.abc import Mapping, Sequence
 
 from earwitness.audits.inspection import Inspection
 from earwitness.audits.tasks import CELL, Result, Task, grouped, sifted
-from earwitness.audits.words import interval_defect
 from earwitness.errors import counted
-from earwitness.rows import SAMPLE_RATE, SAMPLES_PER_MS, Word
+from earwitness.timeline import SAMPLE_RATE, SAMPLES_PER_MS, Word, interval_defect
 
 _KINDS = {"inside": "word_in_silence", "spanning": "word_spans_silence"}
 

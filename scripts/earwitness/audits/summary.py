@@ -1,4 +1,4 @@
-"""audits.json: every audit, one corpus at a time."""
+"""audits.json: every audit, one lane at a time."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -15,7 +15,7 @@ from earwitness.audits.inspection import Inspection
 from earwitness.audits.integrity import Integrity
 from earwitness.audits.tasks import Entry, Task
 from earwitness.evidence import Evidence
-from earwitness.rows import Clip, Outcome
+from earwitness.rows import Clip, Outcome, lane_of
 from earwitness.scoring.rules import Pooling
 from earwitness.study.schema import Study
 from earwitness.watch import Watch
@@ -63,7 +63,7 @@ def audit_study(study: Study, corpora: Mapping[str, Tables], watch: Watch) -> En
             "words": words.audit(tasks),
             "timing": timing.audit(tasks, {one.clip: one for one in alignments}),
             "language": language.audit(tasks),
-            "references": references.audit(tasks),
+            "references": references.audit(tasks if name in study.corpora else []),
         }
         for audit, result in results.items():
             found["findings"] += [{"audit": audit} | finding for finding in result.findings]
@@ -71,7 +71,9 @@ def audit_study(study: Study, corpora: Mapping[str, Tables], watch: Watch) -> En
         found["language_costs"] += (
             language.costs(paths.first_runs(), pooling) if len(study.modes) > 1 else []
         )
-        base = corpora.get(clips[0].derived_from or "") if clips else None
+        base = (
+            corpora.get(lane_of(clips[0].derived_from or "", clips[0].condition)) if clips else None
+        )
         found["joins"] += (
             joins.compare(clips, paths.first_runs(), base.first_runs(), pooling) if base else []
         )

@@ -8,7 +8,8 @@ from typing import Any
 from earwitness.rows import Clip, Outcome
 
 Entry = dict[str, Any]
-CELL = ("corpus", "language", "split", "system", "mode")
+PLACE = ("corpus", "condition", "language", "split")
+CELL = (*PLACE, "system", "mode")
 
 
 @dataclass(frozen=True, slots=True)

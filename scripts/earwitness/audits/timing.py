@@ -6,10 +6,20 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from earwitness.audits.aligner import Alignment
-from earwitness.audits.matches import time_errors
-from earwitness.audits.tasks import CELL, Entry, Result, Task, grouped, sifted, tally, without
+from earwitness.audits.tasks import (
+    CELL,
+    PLACE,
+    Entry,
+    Result,
+    Task,
+    grouped,
+    sifted,
+    tally,
+    without,
+)
 from earwitness.errors import counted
-from earwitness.rows import Word
+from earwitness.scoring.matches import time_errors
+from earwitness.timeline import Word
 
 NEAR_MS = 200
 FAR_MS = 500
@@ -32,7 +42,7 @@ def audit(tasks: Sequence[Task], alignments: Mapping[str, Alignment]) -> Result:
         basis = {"timing_kind": kind, "aligner": "pocketsphinx" if is_ours else None}
         for _, rivals in grouped(members, without("system")):
             _add(result, rivals, references, basis | {"measure": _MEASURES[kind]})
-    for keys, own in grouped(by_kind.get(("forced_alignment", True), ()), CELL[:3]):
+    for keys, own in grouped(by_kind.get(("forced_alignment", True), ()), PLACE):
         ids = dict.fromkeys(task.clip.id for task in own)
         lost = {id: None for id in ids if id not in references}
         result.flag("not_aligned", keys, lost, tally(len(ids), len(ids)))
@@ -47,7 +57,8 @@ def _add(
         audited, among = sifted(own, lambda task: task.outcome.words and task.clip.id in references)
         errors: Errors = {}
         for task in audited:
-            found = time_errors(task.clip, references[task.clip.id], task.outcome.words or [])
+            clip, heard = task.clip, task.outcome.words or []
+            found = time_errors(references[clip.id], heard, clip.language, clip.duration_s)
             errors |= {(task.clip.id, index): pair for index, pair in found.items()}
         total = sum(w.start_ms is not None for t in own for w in references.get(t.clip.id, ()))
         measured.append((cell, among, errors, total))
@@ -59,8 +70,8 @@ def _add(
         spreads = {"matched": _spread(errors, total), "common": _spread(shared, total)}
         result.cells.append(cell | basis | among | {"reference_words": total} | spreads)
         far: defaultdict[str, int] = defaultdict(int)
-        for (clip, _), pair in errors.items():
-            far[clip] += max(map(abs, pair)) > FAR_MS
+        for (id, _), pair in errors.items():
+            far[id] += max(map(abs, pair)) > FAR_MS
         details = {clip: counted(words, "word") for clip, words in far.items() if words}
         result.flag(f"timing_{basis['measure']}", cell, details, among)
 

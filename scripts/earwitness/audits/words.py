@@ -9,21 +9,10 @@ import pyarrow as pa
 import regex
 
 from earwitness.audits.tasks import CELL, Result, Task, grouped, has_transcript, sifted
-from earwitness.rows import Clip, Outcome, Word
+from earwitness.rows import Clip, Outcome
+from earwitness.timeline import interval_defect
 
-# Recognisers work in frames, and round the last one up.
-END_TOLERANCE_MS = 20
 _NOT_SPOKEN = regex.compile(r"\[[^]]*\]|<[^>]*>|[^\p{L}\p{M}\p{N}]")
-
-
-def interval_defect(word: Word, duration_s: float) -> str | None:
-    if word.start_ms is None or word.end_ms is None:
-        return "missing_time"
-    if word.end_ms < word.start_ms:
-        return "reversed_time"
-    if word.start_ms < 0 or word.end_ms > duration_s * 1000 + END_TOLERANCE_MS:
-        return "time_out_of_range"
-    return None
 
 
 def with_defects(scores: pa.Table, clips: Sequence[Clip], outcomes: Sequence[Outcome]) -> pa.Table:

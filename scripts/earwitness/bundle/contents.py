@@ -15,7 +15,7 @@ STUDY_KEYS = {
     "equivalents", "slices", "cluster_by", "resamples", "seed", "audits", "readiness", "gate",
 }  # fmt: skip
 _MEMBER = (
-    r"^(bundle/figures\.json|bundle/(corpora|systems)/\w[\w.+-]*\.json"
+    r"^(bundle/figures\.json|bundle/(corpora|systems)/\w[\w.+@-]*\.json"
     r"|evidence/(receipts|trials|audio)/[0-9a-f]{2}/[0-9a-f]{64}(\.\d+)?\.(json|wav))$"
 )
 
@@ -25,6 +25,8 @@ class Contents(Record, frozen=True):
     created: str
     study: dict[str, Any]
     corpora: list[Name]
+    # The corpora that each was applied to.
+    conditions: dict[Name, list[Name]]
     systems: list[Name]
     # Each other member's SHA-256.
     files: dict[Annotated[str, Field(pattern=_MEMBER)], str]

@@ -7,17 +7,18 @@ from typing import Any
 from earwitness.rows import About
 from earwitness.scoring.tasks import CELL_KEYS
 
+_GROUPS = ("cells", "comparisons", "changes")
 _KEYS = (*CELL_KEYS, "slice", "metric", "systems")
 
 
 def figures_of(report: About) -> About:
-    return {key: report[key] for key in ("format_version", "complete", "cells", "comparisons")}
+    return {key: report[key] for key in ("format_version", "complete", *_GROUPS)}
 
 
 def differences(promised: About, rebuilt: About) -> Iterator[str]:
     """A figure that only the rebuild has is no difference, since a newer release may measure more."""
     yield from _differing("complete", promised["complete"], rebuilt["complete"])
-    for group in ("cells", "comparisons"):
+    for group in _GROUPS:
         found = {_name(entry): entry for entry in rebuilt[group]}
         for entry in promised[group]:
             if (name := _name(entry)) in found:

@@ -29,7 +29,7 @@ def pack(
     report: About,
     path: Path,
 ) -> None:
-    """`transcripts` is by corpus and system."""
+    """`transcripts` is by lane and system."""
     evidence, hashes = Evidence(study.evidence), {}
     with (
         files.replacing(path) as scratch,
@@ -57,6 +57,9 @@ def pack(
             created=now(),
             study=_keys(study),
             corpora=list(study.corpora),
+            conditions={
+                n: s.get("corpora", list(study.corpora)) for n, s in study.conditions.items()
+            },
             systems=list(study.systems),
             files=hashes,
         )

@@ -11,6 +11,7 @@ from earwitness import files
 from earwitness.bundle.contents import CONTENTS, FIGURES, STUDY_KEYS, Contents, member
 from earwitness.errors import InputError, refuse_if_any
 from earwitness.evidence import read_record
+from earwitness.rows import lane_of
 
 STUDY_FILE = "study.yaml"
 _MADE = (STUDY_FILE, "bundle", "evidence")
@@ -55,6 +56,11 @@ def _extracted(path: Path, scratch: Path) -> Contents:
         needed = [
             FIGURES,
             *(member(g, n) for g in ("corpora", "systems") for n in getattr(contents, g)),
+            *(
+                member("corpora", lane_of(c, n))
+                for n, own in contents.conditions.items()
+                for c in own
+            ),
         ]
         problems = [f"{name} is not listed." for name in needed if name not in contents.files]
         for name, sha256 in contents.files.items():
@@ -71,6 +77,14 @@ def _study_text(contents: Contents) -> str:
         "evidence": "evidence",
         "corpora": {
             n: {"source": "bundle", "path": member("corpora", n)} for n in contents.corpora
+        },
+        "conditions": {
+            n: {
+                "stress": "bundle",
+                "corpora": own,
+                "path": member("corpora", lane_of("{corpus}", n)),
+            }
+            for n, own in contents.conditions.items()
         },
         "systems": {
             n: {"provider": "bundle", "path": member("systems", n)} for n in contents.systems

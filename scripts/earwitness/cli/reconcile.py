@@ -39,15 +39,17 @@ def _reconcile(options: Namespace) -> str:
     from earwitness import tables
     from earwitness.evidence import Evidence
     from earwitness.graph.study import open_study
+    from earwitness.judge.asking import Bench
     from earwitness.providers import receipts
     from earwitness.providers.budget import Ledger, excesses, total
     from earwitness.providers.doubtful import doubtful
+    from earwitness.providers.journal import Circumstances
     from earwitness.report.ranking import dollars
     from earwitness.report.terminal import printable, table
     from earwitness.rows import Clip
 
     study = open_study([options.study])
-    paths = [Path("results", study.id, "clips", f"{corpus}.parquet") for corpus in study.corpora]
+    paths = [Path("results", study.id, "clips", f"{corpus}.parquet") for corpus in study.lanes]
     if not all(path.exists() for path in paths):
         raise InputError(
             f"The study's clips are not here. First: earwitness run {options.study} corpus"
@@ -61,11 +63,12 @@ def _reconcile(options: Namespace) -> str:
         for name in set(given).difference(known):
             raise InputError(f"The study has no {noun} `{name}`. It has {some(sorted(known))}.")
 
+    judged = Bench(study, Circumstances()).doubtful() if study.judge else ()
     found = [
         entry
-        for entry in doubtful(study, clips)
-        if entry.system in (options.system or study.systems)
-        and (not options.clip or entry.clip.id in options.clip)
+        for entry in (*doubtful(study, clips), *judged)
+        if (not options.system or entry.system in options.system)
+        and (not options.clip or entry.clip in options.clip)
     ]
     if not found:
         return "No request is interrupted, failed or rejected."
@@ -87,7 +90,7 @@ def _reconcile(options: Namespace) -> str:
     rows = [
         {
             "System": entry.system,
-            "Clip": f"{entry.clip.corpus}/{entry.clip.id} ({entry.task})",
+            "Clip": f"{entry.lane}/{entry.clip} ({entry.task})".lstrip("/ "),
             "State": entry.state,
             "Sent": entry.sent,
             "Why": entry.why,

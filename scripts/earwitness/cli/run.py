@@ -16,6 +16,8 @@ TARGETS = (
     "transcribe",
     "scores",
     "audits",
+    "captions",
+    "judge",
     "readiness",
     "next",
     "gate",

@@ -36,6 +36,21 @@ def configure(parser: ArgumentParser) -> None:
         help="forms that count as the same",
     )
 
+    add = parser.add_argument_group("more measures").add_argument
+    add(
+        "--punctuated",
+        action="store_true",
+        help="the references' punctuation and capitals are right",
+    )
+    add("--entities", type=Path, metavar="PATH", help="Rev's .wer_tag.json files, or their folder")
+    add("--diarization", action="store_true", help="score who spoke, on whole recordings")
+    add(
+        "--turns",
+        type=Path,
+        metavar="PATH",
+        help="the references' RTTM files; implies --diarization",
+    )
+
     add = parser.add_argument_group("reading").add_argument
     add(
         "--format",
@@ -103,10 +118,11 @@ def main(parser: ArgumentParser, arguments: list[str]) -> None:
 
 def _output(options: Namespace) -> str:
     from earwitness import languages
+    from earwitness.report.lost_terms import failures
     from earwitness.report.mistakes import commonest_text, diffs_text, mistakes
-    from earwitness.report.terminal import summary_text
+    from earwitness.report.terminal import printable, summary_text, titled
     from earwitness.scoring.rules import Counting, Pooling
-    from earwitness.standalone import score_saved
+    from earwitness.standalone import Extras, score_saved
     from earwitness.transcripts.saved import Reading
     from earwitness.transcripts.systems import read_systems
 
@@ -114,6 +130,7 @@ def _output(options: Namespace) -> str:
     equivalents = [forms.split("|") for forms in options.equivalent]
     counting = Counting(options.normalizer, options.merge_compounds, equivalents)
     pooling = Pooling(options.slice, options.cluster_by, options.resamples, options.seed)
+    extras = Extras(options.punctuated, options.diarization or bool(options.turns), options.turns)
     reference, systems = read_systems(
         options.reference,
         options.hypotheses,
@@ -125,16 +142,21 @@ def _output(options: Namespace) -> str:
             options.tier,
             options.alternatives,
             pooling.columns,
+            speakers=extras.diarization,
+            entities=options.entities,
         ),
-        Reading(False, options.format, tier=options.tier),
+        Reading(False, options.format, tier=options.tier, speakers=extras.diarization),
     )
-    report, scores = score_saved(reference, systems, language, counting, pooling, options.cores)
+    report, scores = score_saved(
+        reference, systems, language, counting, pooling, extras, options.cores
+    )
     wrong = mistakes(report, scores) if options.errors or options.diff else []
 
     if options.json:
         for found in wrong:
             for cell in found.ranking.cells:
                 cell["commonest_errors"] = found.commonest(cell["system"], options.errors)
+                cell["lost_terms"] = found.lost_terms(cell["system"])
         return json.dumps(report, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
     width = shutil.get_terminal_size((100, 0)).columns
     parts = [
@@ -142,6 +164,9 @@ def _output(options: Namespace) -> str:
     ]
     parts += [
         text for found in wrong if options.errors for text in commonest_text(found, options.errors)
+    ]
+    parts += [
+        printable(titled(lost)) for found in wrong if options.errors and (lost := failures(found))
     ]
     formats = dict.fromkeys(source.format for source in (reference, *systems.values()))
     by_row = ", matched by position" if reference.named_by == "row" else ""

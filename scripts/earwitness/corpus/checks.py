@@ -8,6 +8,7 @@ from earwitness.audio.convert import FLAGS
 from earwitness.corpus.source import Candidate
 from earwitness.errors import counted, some
 from earwitness.rows import Clip
+from earwitness.text import terms
 from earwitness.text.labels import holds_speaker_label, holds_timestamp
 
 
@@ -17,6 +18,8 @@ def listing_problems(candidates: Sequence[Candidate]) -> Iterator[str]:
     for clip in candidates:
         if (first := by_id.setdefault(clip.id, clip)) is not clip:
             yield f"{clip.origin}: the id `{clip.id}` is also at {first.origin}. Give each its own."
+        for problem in terms.problems(clip.annotations.terms, clip.reference, clip.language):
+            yield f"{clip.origin}: {problem}"
         if clip.speaker:
             by_speaker[clip.speaker].setdefault(clip.split, clip.origin)
     for speaker, splits in by_speaker.items():
@@ -34,11 +37,16 @@ def audio_problems(clips: Sequence[Clip]) -> Iterator[str]:
                 f"{clip.origin}: `{clip.id}` has the same audio as `{first.id}` ({first.origin}). "
                 "Remove one, or give each its own start, end or channel."
             )
-        if any((word.end_ms or 0) > clip.duration_s * 1000 + 500 for word in clip.words or ()):
-            yield (
-                f"{clip.origin}: word times run past the clip's {clip.duration_s:.2f} s. "
-                "They are seconds from the start of the clip."
-            )
+        ends = {
+            "word times": [word.end_ms or 0 for word in clip.words or ()],
+            "stretches of non-speech": [stretch.end_ms for stretch in clip.annotations.non_speech],
+        }
+        for noun, times in ends.items():
+            if max(times, default=0) > clip.duration_s * 1000 + 500:
+                yield (
+                    f"{clip.origin}: {noun} run past the clip's {clip.duration_s:.2f} s. "
+                    "They are seconds from the start of the clip."
+                )
 
 
 def warnings(clips: Sequence[Clip]) -> Iterator[str]:

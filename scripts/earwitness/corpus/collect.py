@@ -31,7 +31,7 @@ def collect(
     threads: int = 1,
     cut_at_pauses_s: float | None = None,
 ) -> tuple[list[Clip], About]:
-    listing = source.listing(watch)
+    listing = source.listing(evidence, watch)
     problems = [*listing.problems, *checks.listing_problems(listing.candidates)]
     chosen, unmet = select(listing.candidates, source, seed)
     problems += unmet
@@ -47,7 +47,10 @@ def collect(
     refuse_if_any(f"The corpus `{name}`", [*problems, *checks.audio_problems(clips)])
 
     about = described(name, source, clips, [*listing.warnings, *checks.warnings(clips)])
-    return clips, about | {"clips_in_source": len(listing.candidates), "coverage": []}
+    return list(map(source.vouched_for, clips)), about | {
+        "clips_in_source": len(listing.candidates),
+        "coverage": [],
+    }
 
 
 def described(name: str, source: Whole, clips: Sequence[Clip], warnings: list[str]) -> About:
@@ -120,7 +123,7 @@ def finished(
         choices=candidate.choices,
         words=candidate.words,
         timing_kind=candidate.timing_kind if candidate.words else None,
-        terms=candidate.terms,
+        annotations=candidate.annotations,
         columns=candidate.columns,
         source=source.source,
         origin=candidate.origin,

@@ -202,4 +202,4 @@ def join_languages(
             )
         clips = [clip for clip in clips if clip.id in wanted]
     about = described(name, source, clips, list(checks.warnings(clips)))
-    return clips, about | {"clips_in_source": None, "coverage": rows}
+    return list(map(source.vouched_for, clips)), about | {"clips_in_source": None, "coverage": rows}

@@ -17,7 +17,7 @@ from earwitness.corpus.rota import Rota
 from earwitness.corpus.snapshots import Exclusions, sentence_key
 from earwitness.errors import InputError, some
 from earwitness.progress import Progress
-from earwitness.rows import SAMPLE_RATE, Word
+from earwitness.timeline import SAMPLE_RATE, Word
 from earwitness.transfer.session import FetchError
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from earwitness.evidence import Evidence
-from earwitness.rows import Word
+from earwitness.timeline import Word
 from earwitness.transfer.hub import Pin
 from earwitness.transfer.session import Session
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from earwitness import files
 from earwitness.evidence import Evidence, Record
-from earwitness.rows import Clip
+from earwitness.rows import CLEAN, Clip
 
 
 class Planned(Record, frozen=True):
@@ -14,7 +14,11 @@ class Planned(Record, frozen=True):
 
 
 def remember(evidence: Evidence, study: str, clips: Sequence[Clip]) -> None:
-    planned = Planned(clips=sorted({(clip.audio_sha256, clip.source_key) for clip in clips}))
+    planned = Planned(
+        clips=sorted(
+            {(clip.audio_sha256, clip.source_key) for clip in clips if clip.condition == CLEAN}
+        )
+    )
     evidence.put(f"plans/{study}", files.hash_json(planned.clips), planned)
 
 

@@ -67,7 +67,7 @@ class Published(Source, frozen=True):
     # Keys that do not change which clips are drawn, or which do so only through the pin.
     incidental: ClassVar[set[str]] = {
         "languages", "configs", "clips", "clips_per_language", "exclude", "limits", "mirror",
-        "revision", "source_split", "licence", "credit", "caveats", "reference_kind",
+        "revision", "source_split", "licence", "credit", "caveats", "reference_kind", "punctuated",
     }  # fmt: skip
 
     clips_per_language: SampleSize = 20

@@ -1,15 +1,18 @@
 """A corpus in the study file, and what a source of the user's own files provides."""
 
 from abc import abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from earwitness.annotations import NO_ANNOTATIONS, Annotations
+from earwitness.evidence import Evidence
 from earwitness.formats.segments import clean_id
-from earwitness.rows import Choices, ReferenceKind, TimingKind, Word
+from earwitness.rows import Choices, Clip, ReferenceKind, TimingKind
 from earwitness.study.keys import LanguageTags, OneOrMore, Settings
+from earwitness.timeline import Word
 from earwitness.watch import Watch
 
 NARROWING = {"languages", "clips", "clips_per_language"}
@@ -51,7 +54,7 @@ class Candidate:
     words: list[Word] | None = None
     timing_kind: TimingKind | None = None
     licence: str | None = None
-    terms: list[str] = field(default_factory=list)
+    annotations: Annotations = NO_ANNOTATIONS
     columns: dict[str, str] = field(default_factory=dict)
 
 
@@ -80,10 +83,15 @@ class Source(Whole, frozen=True):
         | None
     ) = None
     clips_per_language: SampleSize | None = None
+    punctuated: bool | None = None
+
+    def vouched_for(self, clip: Clip) -> Clip:
+        punctuated = Annotations(punctuated=bool(self.punctuated))
+        return replace(clip, annotations=clip.annotations | punctuated) if self.punctuated else clip
 
 
 class Listed(Source, frozen=True):
     """A corpus whose clips are all on disk, and are all checked."""
 
     @abstractmethod
-    def listing(self, watch: Watch) -> Listing: ...
+    def listing(self, evidence: Evidence, watch: Watch) -> Listing: ...

@@ -9,6 +9,7 @@ import pyarrow as pa
 from earwitness import languages
 from earwitness.decisions.regression import regression
 from earwitness.errors import InputError, counted
+from earwitness.rows import CLEAN
 from earwitness.scoring.metrics import is_fraction
 from earwitness.scoring.rules import Pooling
 from earwitness.study.policies import Check, exceeds
@@ -18,7 +19,7 @@ State = Literal["pass", "fail", "inconclusive", "missing", "incomplete"]
 Report = Mapping[str, Any]
 # Not one of a cell's metrics, but read from its counts of tasks.
 FAILURE_RATE = "failure_rate"
-_CHOOSERS = ("system", "corpus", "language", "split", "mode", "slice")
+_CHOOSERS = ("system", "corpus", "language", "split", "mode", "condition", "slice")
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ def rulings(study: Study, report: Report, scores: pa.Table) -> list[Ruling]:
     for number, check in enumerate(study.gate, 1):
         systems = check.system or ([study.candidate] if study.candidate else list(study.systems))
         wanted = {key: getattr(check, key) for key in _CHOOSERS} | {"system": systems}
+        wanted["condition"] = check.condition or [CLEAN]
         cells = [
             cell
             for cell in report["cells"]
@@ -60,9 +62,8 @@ def rulings(study: Study, report: Report, scores: pa.Table) -> list[Ruling]:
 
 def place(entry: Report) -> str:
     kind = entry.get("reference_kind", "human")
-    return ", ".join(
-        filter(None, [*map(entry.get, _CHOOSERS), kind != "human" and f"references: {kind}"])
-    )
+    keys = [entry.get(key) for key in _CHOOSERS if (key, entry.get(key)) != ("condition", CLEAN)]
+    return ", ".join(filter(None, [*keys, kind != "human" and f"references: {kind}"]))
 
 
 def _unfinished(report: Report) -> Iterator[Ruling]:

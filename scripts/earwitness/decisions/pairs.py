@@ -9,7 +9,7 @@ from earwitness.corpus.snapshots import people
 from earwitness.decisions import identity
 from earwitness.decisions.results import UNITS, Results, Row, is_original
 from earwitness.errors import InputError, counted, refuse_if_any, some, suggestion
-from earwitness.rows import About
+from earwitness.rows import CLEAN, About
 
 ENTRY_KEYS = ("language", "corpus", "dataset", "mode", "split")
 _SCORED = ("completed", "failed")
@@ -143,7 +143,8 @@ def pair(
         for left in results.about["unsupported"]:
             for key, cell in cells.items() if left["system"] == candidate.name_in(results) else ():
                 keys = dict(zip(ENTRY_KEYS, key, strict=True))
-                if all(keys[name] == left[name] for name in ("corpus", "language", "mode")):
+                is_here = all(keys[name] == left[name] for name in ("corpus", "language", "mode"))
+                if is_here and left["condition"] == CLEAN:
                     cell.unpaired[UNSUPPORTED] += left["clips"]
     return cells
 

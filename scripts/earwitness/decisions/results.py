@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from earwitness import files, tables
 from earwitness.errors import InputError, counted, refuse_if_any, some
-from earwitness.rows import STATES, About
+from earwitness.rows import CLEAN, STATES, About
 from earwitness.scoring.counts import COUNTS
 from earwitness.scoring.tasks import CELL_KEYS
 from earwitness.study.policies import Earlier
@@ -72,7 +72,7 @@ class Results:
 
 def is_original(row: Row) -> bool:
     """Clean speech as it was recorded, heard in one request."""
-    is_plain = (row["condition"], row["delivery"], row["derived_from"]) == ("clean", "batch", None)
+    is_plain = (row["condition"], row["delivery"], row["derived_from"]) == (CLEAN, "batch", None)
     return is_plain and bool(row["speech_expected"])
 
 

@@ -9,7 +9,7 @@ from typing import TypeVar, cast
 
 from earwitness.errors import InputError, suggestion
 from earwitness.formats.columns import column_name
-from earwitness.rows import Word
+from earwitness.timeline import Word
 
 T = TypeVar("T", bound=str)
 _TRUTH = {"true": True, "yes": True, "y": True, "1": True, "1.0": True}
@@ -60,17 +60,6 @@ def channel(cell: str) -> int:
             "if the column means something else, rename it."
         )
     return int(float(cell))
-
-
-def terms(cell: str) -> list[str]:
-    """A JSON list, or one cell separated by `|`."""
-    items = cell.split("|")
-    if cell.startswith("["):
-        try:
-            items = [item.strip() for item in json.loads(cell, parse_int=str, parse_float=str)]
-        except (json.JSONDecodeError, AttributeError):
-            raise InputError("this is not a list of texts. Write first|second instead.") from None
-    return [item.strip() for item in items if item.strip()]
 
 
 def words(cell: str) -> list[Word]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from earwitness.errors import suggestion
+from earwitness.rows import CLEAN
 from earwitness.study.policies import Check, as_rate
 from earwitness.study.schema import Study
 
@@ -30,9 +31,10 @@ def _of_check(check: Check, study: Study) -> Iterator[str]:
     from earwitness.scoring.metrics import METRICS, rate_named
 
     for noun, names, known in (
-        ("metric", [check.metric], ["primary", FAILURE_RATE, *METRICS]),
+        ("metric", [check.metric.partition("/")[0]], ["primary", FAILURE_RATE, *METRICS]),
         ("system", check.system, study.systems),
         ("corpus", check.corpus, study.corpora),
+        ("condition", check.condition, [CLEAN, *study.conditions]),
     ):
         for name in set(names or ()).difference(known):
             yield f"there is no {noun} `{name}`. {suggestion(name, known)}"

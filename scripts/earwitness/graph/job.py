@@ -36,14 +36,13 @@ class Job:
     watch: Watch = field(default_factory=Watch)
     retry: bool = False
 
-    def by_corpus(self, paths: Sequence[str]) -> dict[str, Path]:
-        return dict(zip(self.study.corpora, map(Path, paths), strict=True))
+    def by_lane(self, paths: Sequence[str]) -> dict[str, Path]:
+        return dict(zip(self.study.lanes, map(Path, paths), strict=True))
 
-    def by_corpus_and_system(self, paths: Sequence[str]) -> dict[str, dict[str, Path]]:
+    def by_lane_and_system(self, paths: Sequence[str]) -> dict[str, dict[str, Path]]:
         rest = map(Path, paths)
         return {
-            name: {system: next(rest) for system in self.study.systems}
-            for name in self.study.corpora
+            name: {system: next(rest) for system in self.study.systems} for name in self.study.lanes
         }
 
     def warn(self, warnings: list[str]) -> None:

@@ -6,18 +6,23 @@ from itertools import permutations
 from pathlib import Path
 from typing import Any
 
+from earwitness.conditions import STRESSORS
 from earwitness.corpus.trials import is_guarded
 from earwitness.errors import InputError, refuse_if_any, suggestion
 from earwitness.graph import decisions
+from earwitness.judge.settings import Judge
 from earwitness.providers import PROVIDERS, system_of
 from earwitness.providers.base import Engine
 from earwitness.providers.bundled import BundledSystem
 from earwitness.providers.hosted.base import Hosted
 from earwitness.resources import CONFIG
+from earwitness.rows import CLEAN
 from earwitness.sources import PUBLISHED, SOURCES, published
 from earwitness.study.keys import Section
-from earwitness.study.load import load_study
+from earwitness.study.load import Kinds, load_study
 from earwitness.study.schema import Study
+
+_KINDS: dict[str, Kinds] = {"source": SOURCES, "provider": PROVIDERS, "stress": STRESSORS}
 
 
 def open_study(configfiles: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> Study:
@@ -25,13 +30,14 @@ def open_study(configfiles: Sequence[Path], overrides: Mapping[str, Any] | None 
     if len(set(configfiles)) > 1:
         raise InputError("A study is one file. Give --configfile only one.")
     path = Path(configfiles[0]) if configfiles else CONFIG / "demo.yaml"
-    study = load_study(path, SOURCES, PROVIDERS, overrides)
+    study = load_study(path, _KINDS, Judge, overrides)
     checks = (
         _unacknowledged,
         _unpinned,
         _bad_exclusions,
         _collisions,
         _bad_joins,
+        _bad_conditions,
         decisions.problems,
     )
     refuse_if_any(path, [problem for check in checks for problem in check(study)])
@@ -52,13 +58,15 @@ def meets_candidate(study: Study, corpus: str) -> bool:
 
 def _unacknowledged(study: Study) -> Iterator[str]:
     is_private = any(SOURCES[corpus["source"]].is_private for corpus in study.corpora.values())
-    for name, section in study.systems.items():
-        if isinstance(service := system_of(section), Hosted):
+    services = {f"systems.{name}": system_of(section) for name, section in study.systems.items()}
+    services |= {"judge": Judge.model_validate(study.judge)} if study.judge else {}
+    for key, service in services.items():
+        if isinstance(service, Hosted):
             if service.is_billed and study.budget.usd is None:
-                yield f"`systems.{name}` is billed, so the study needs a cap, such as `budget: {{usd: 5}}`."
+                yield f"`{key}` is billed, so the study needs a cap, such as `budget: {{usd: 5}}`."
             if service.may_train and is_private and not service.allow_training:
                 yield (
-                    f"`systems.{name}`: no request can forbid this vendor to train on your audio. Check "
+                    f"`{key}`: no request can forbid this vendor to train on your audio. Check "
                     "your account's settings, then set `allow_training: true` to send it all the same."
                 )
 
@@ -91,6 +99,16 @@ def _bad_joins(study: Study) -> Iterator[str]:
                 f"`corpora.{name}.corpus`: the study has no corpus of single clips called "
                 f"`{section['corpus']}`. {suggestion(section['corpus'], single) if single else 'Add one.'}"
             )
+
+
+def _bad_conditions(study: Study) -> Iterator[str]:
+    for name, section in study.conditions.items():
+        for corpus in set(section.get("corpora", ())).difference(study.corpora):
+            hint = suggestion(corpus, study.corpora)
+            yield f"`conditions.{name}.corpora`: there is no corpus `{corpus}`. {hint}"
+    known = [CLEAN, *study.conditions]
+    for name in set((study.judge or {}).get("conditions", ())).difference(known):
+        yield f"`judge.conditions`: there is no condition `{name}`. {suggestion(name, known)}"
 
 
 def _collisions(study: Study) -> Iterator[str]:

@@ -17,8 +17,9 @@ from pydantic import Field, JsonValue
 from earwitness import languages
 from earwitness.evidence import Evidence
 from earwitness.providers.prices import FREE, Price
-from earwitness.rows import Clip, Mode, Timing, Word
+from earwitness.rows import Clip, Mode, Timing
 from earwitness.study.keys import ExistingPath, LanguageTags, OneOrMore, Options, Settings
+from earwitness.timeline import Word
 from earwitness.watch import Watch
 
 # A system that fails this often before it answers once is set up wrongly, rather than bad.

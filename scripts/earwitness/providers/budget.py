@@ -16,6 +16,7 @@ from earwitness.study.schema import Budget
 
 # Sums of prices are not exact in binary.
 _SLACK = 1e-9
+_NARROW = "Raise the budget, or narrow a corpus with `clips_per_language`, `languages` or `clips`."
 
 
 @dataclass(frozen=True)
@@ -110,9 +111,8 @@ def excesses(budget: Budget, spent: Amount, new: Amount) -> list[str]:
     ]
 
 
-def enforce(budget: Budget, spent: Amount, new: Amount) -> None:
+def enforce(budget: Budget, spent: Amount, new: Amount, advice: str = _NARROW) -> None:
     if over := excesses(budget, spent, new):
         raise InputError(
-            f"The plan is over budget, so no request was made. {' '.join(over)} "
-            "Raise the budget, or narrow a corpus with `clips_per_language`, `languages` or `clips`."
+            f"The plan is over budget, so no request was made. {' '.join(over)} {advice}"
         )

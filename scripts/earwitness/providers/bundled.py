@@ -19,7 +19,7 @@ from earwitness.study.keys import ExistingPath, Section
 class PackedSystem(Record, frozen=True):
     # What its transcription jobs said of it.
     about: About
-    # By corpus. One that has receipts is packed without its transcript.
+    # By lane. One that has receipts is packed without its transcript.
     outcomes: dict[str, list[Outcome]]
 
 
@@ -37,8 +37,13 @@ class BundledSystem(System, frozen=True):
         }
 
     def cannot(self, clip: Clip, mode: Mode, model: Model | None) -> str | None:
-        if (clip.corpus, clip.id, mode) not in self._planned:
-            keys = {"corpus": clip.corpus, "language": clip.language, "mode": mode}
+        if (clip.lane, clip.id, mode) not in self._planned:
+            keys = {
+                "corpus": clip.corpus,
+                "condition": clip.condition,
+                "language": clip.language,
+                "mode": mode,
+            }
             reasons = (
                 e["reason"] for e in self.packed.about["unsupported"] if keys.items() <= e.items()
             )
@@ -49,7 +54,7 @@ class BundledSystem(System, frozen=True):
         self, tasks: Sequence[Task], evidence: Evidence, system_of: Callable[[Section], System]
     ) -> list[Outcome]:
         clips = {(task.clip.id, task.mode): task.clip for task in tasks}
-        packed = self.packed.outcomes[tasks[0].clip.corpus] if tasks else []
+        packed = self.packed.outcomes[tasks[0].clip.lane] if tasks else []
         original = system_of(self.packed.about["settings"])
         return [
             _read_again(original, clips[one.clip, one.mode], one, evidence)

@@ -34,8 +34,9 @@ from earwitness.providers.base import (
     milliseconds,
 )
 from earwitness.providers.process import Run, run_program
-from earwitness.rows import Timing, Word
+from earwitness.rows import Timing
 from earwitness.study.keys import folder_of
+from earwitness.timeline import Word
 from earwitness.watch import Watch
 
 _PLACEHOLDERS = ("audio", "language", "list")

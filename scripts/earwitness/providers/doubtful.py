@@ -17,7 +17,8 @@ from earwitness.watch import Watch
 @dataclass(frozen=True)
 class Doubtful:
     system: str
-    clip: Clip
+    lane: str
+    clip: str
     # The mode, and the part or repeat if there are several.
     task: str
     attempt: Attempt
@@ -42,28 +43,27 @@ def doubtful(study: Study, clips: Sequence[Clip]) -> Iterator[Doubtful]:
         unfinished = plan.unfinished(evidence)
         for task in plan.tasks:
             for part, ask in enumerate(task.asks, 1):
-                attempt = unfinished.pop(ask.key, None)
-                if not (
-                    attempt
-                    and attempt.number
-                    and (engine.at_most_once or attempt.state == "not_run")
-                ):
-                    continue
-                record = evidence.get("intents", attempt.name, Intent) or attempt.receipt
-                job = None if attempt.receipt else evidence.get("jobs", attempt.name, Job)
-                why = (
-                    f"job {job.id} has not ended; the next run polls it"
-                    if job
-                    else "no reply was stored"
-                )
-                label = task.mode + f", part {part}" * (len(task.asks) > 1)
-                yield Doubtful(
-                    name,
-                    task.clip,
-                    label + f", repeat {task.repeat}" * bool(task.repeat),
-                    attempt,
-                    record.created if record else "",
-                    (attempt.receipt and attempt.receipt.error) or why,
-                    job is not None,
-                    Amount(1, ask.duration_s / 60, engine.price().cost(ask.duration_s)),
-                )
+                if attempt := unfinished.pop(ask.key, None):
+                    label = task.mode + f", part {part}" * (len(task.asks) > 1)
+                    label += f", repeat {task.repeat}" * bool(task.repeat)
+                    amount = Amount(1, ask.duration_s / 60, engine.price().cost(ask.duration_s))
+                    place = name, task.clip.lane, task.clip.id, label
+                    yield from waiting(place, engine, attempt, amount, evidence)
+
+
+def waiting(
+    place: tuple[str, str, str, str],
+    engine: Engine,
+    attempt: Attempt,
+    amount: Amount,
+    evidence: Evidence,
+) -> Iterator[Doubtful]:
+    """An unfinished request, if it is not one that the next run simply makes."""
+    if attempt.number and (engine.at_most_once or attempt.state == "not_run"):
+        record = evidence.get("intents", attempt.name, Intent) or attempt.receipt
+        job = None if attempt.receipt else evidence.get("jobs", attempt.name, Job)
+        why = f"job {job.id} has not ended; the next run polls it" if job else "no reply was stored"
+        why = (attempt.receipt and attempt.receipt.error) or why
+        yield Doubtful(
+            *place, attempt, record.created if record else "", why, job is not None, amount
+        )

@@ -30,7 +30,7 @@ class Journal:
         self.study, self.name, self.engine, self.model = study, name, plan.system, plan.model
         self.evidence = Evidence(study.evidence)
         self.ledger = Ledger(self.evidence, study.id, study.budget)
-        self.asks, self._terms, self.circumstances = plan.asks(), plan.terms, circumstances
+        self.asks, self.terms, self.circumstances = plan.asks(), plan.terms, circumstances
         self.concurrency = 1
         libraries = ("earwitness", *self.engine.libraries)
         self._software = {name: metadata.version(name) for name in libraries} | {
@@ -46,10 +46,13 @@ class Journal:
             key, verified(self.evidence, ask.part.audio_sha256), ask.duration_s, ask.language
         )
 
+    def prompt_bytes(self, request: Request) -> int:
+        return len(str(self.engine.options).encode())
+
     def reserve(self, request: Request, last: Attempt) -> None:
         seconds = request.duration_s
         # No prompt has more tokens than bytes.
-        prompt = len(str(self.engine.options).encode())
+        prompt = self.prompt_bytes(request)
         worst = self.engine.price().worst(seconds, self.engine.output_limit(seconds), prompt)
         self.ledger.reserve(
             charge_name(self.engine, last), self.name, Amount(1, seconds / 60, worst)
@@ -60,7 +63,7 @@ class Journal:
         key, ask = answer.request.key, self.asks[answer.request.key]
         receipt = receipts.Receipt(
             request=receipts.request_terms(
-                self._terms, ask.part.audio_sha256, ask.language, ask.repeat
+                self.terms, ask.part.audio_sha256, ask.language, ask.repeat
             ),
             status=answer.status if answer.error else "completed",
             reply=answer.reply,

@@ -11,7 +11,8 @@ from earwitness.providers import receipts
 from earwitness.providers.base import UNREADABLE, Engine, RequestFailed, Transcript
 from earwitness.providers.plan import Ask, Plan, Task
 from earwitness.providers.receipts import Attempt
-from earwitness.rows import SAMPLE_RATE, Outcome, State, Word
+from earwitness.rows import Outcome, State
+from earwitness.timeline import SAMPLE_RATE, Word
 
 # A clip in several parts is in the first of these states that any part is in.
 _WORST_FIRST: tuple[State, ...] = ("not_run", "interrupted", "failed", "completed")

@@ -10,8 +10,9 @@ from earwitness.providers import receipts
 from earwitness.providers.base import Engine, Model, System, SystemStopped
 from earwitness.providers.budget import Amount, Ledger, total
 from earwitness.providers.receipts import Attempt
-from earwitness.rows import SAMPLE_RATE, About, Clip, Mode, Part
+from earwitness.rows import CLEAN, About, Clip, Mode, Part
 from earwitness.study.schema import Study
+from earwitness.timeline import SAMPLE_RATE
 from earwitness.watch import Watch
 
 
@@ -47,7 +48,7 @@ class Plan:
     terms: receipts.Terms = field(default_factory=dict)
     stopped: str | None = None
     tasks: list[Task] = field(default_factory=list)
-    left_out: Counter[tuple[str, str, Mode, str]] = field(default_factory=Counter)
+    left_out: Counter[tuple[str, str, str, Mode, str]] = field(default_factory=Counter)
 
     def asks(self) -> dict[str, Ask]:
         return {ask.key: ask for task in self.tasks for ask in task.asks}
@@ -75,7 +76,7 @@ class Plan:
         }
 
     def unsupported(self, name: str) -> list[About]:
-        fields = ("corpus", "language", "mode", "reason")
+        fields = ("corpus", "condition", "language", "mode", "reason")
         return [
             {"system": name, **dict(zip(fields, key, strict=True)), "clips": clips}
             for key, clips in self.left_out.items()
@@ -107,9 +108,9 @@ def plan_system(system: System, clips: Sequence[Clip], study: Study, watch: Watc
     for mode in study.modes:
         for clip in clips:
             if reason := system.cannot(clip, mode, plan.model):
-                plan.left_out[clip.corpus, clip.language, mode, reason] += 1
+                plan.left_out[clip.corpus, clip.condition, clip.language, mode, reason] += 1
                 continue
-            for repeat in range(1 + repeated.get((clip.corpus, clip.id), 0)):
+            for repeat in range(1 + repeated.get((clip.lane, clip.id), 0)):
                 plan.tasks.append(Task(clip, mode, repeat, _asks(plan, clip, mode, repeat)))
     return plan
 
@@ -127,12 +128,12 @@ def _asks(plan: Plan, clip: Clip, mode: Mode, repeat: int) -> list[Ask]:
 
 
 def _repeated(clips: Sequence[Clip], study: Study) -> dict[tuple[str, str], int]:
-    """The same seeded clips of each corpus and language for every system, with their extra runs."""
+    """The same seeded clean clips of each corpus and language for every system, with their extra runs."""
     if not study.repeats:
         return {}
     groups = defaultdict(list)
     for clip in sorted(clips, key=lambda clip: files.hash_json([study.seed, "repeat", clip.id])):
-        if clip.speech_expected:
+        if clip.speech_expected and clip.condition == CLEAN:
             groups[clip.corpus, clip.language].append((clip.corpus, clip.id))
     return {
         name: study.repeats.times

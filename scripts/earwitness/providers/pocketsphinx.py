@@ -12,7 +12,7 @@ from earwitness.audio.wav import read_pcm
 from earwitness.errors import suggestion
 from earwitness.evidence import Evidence
 from earwitness.providers.base import LocalEngine, Model, Request, SystemStopped, Transcript
-from earwitness.rows import Word
+from earwitness.timeline import Word
 from earwitness.watch import Watch
 
 # Options that name files, which the receipt key would not cover, or that contradict our audio.

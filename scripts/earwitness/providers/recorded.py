@@ -11,7 +11,7 @@ from earwitness.formats.columns import column_name
 from earwitness.formats.segments import Segment
 from earwitness.providers.base import Model, System
 from earwitness.providers.plan import Task
-from earwitness.rows import Clip, Mode, Outcome
+from earwitness.rows import CLEAN, Clip, Mode, Outcome
 from earwitness.study.keys import ExistingPath
 from earwitness.transcripts.matching import match
 from earwitness.transcripts.read import read_transcripts
@@ -31,7 +31,7 @@ class Recorded(System, frozen=True):
     def cannot(self, clip: Clip, mode: Mode, model: Model | None) -> str | None:
         if mode != self.mode:
             return f"its transcripts were made in mode {self.mode} (key `mode`)"
-        if clip.derived_from:
+        if clip.derived_from or clip.condition != CLEAN:
             return "saved transcripts are not of the audio that this study made"
         if not self.path and column_name(self.column or "") not in clip.columns:
             return f"the clips have nothing in the column `{self.column}`"
@@ -96,6 +96,8 @@ class Recorded(System, frozen=True):
             "completed",
             text=saved.text,
             words=saved.words,
+            turns=saved.annotations.turns or None,
+            cues=saved.annotations.cues or None,
             detected_language=saved.detected_language if task.mode == "auto" else None,
             model=self.version,
         )

@@ -86,12 +86,13 @@ def ask(label: str, journal: Journal, unfinished: Mapping[str, Attempt]) -> str 
     due = [key for key, last in unfinished.items() if last.may_send(engine) or last.receipt is None]
     # Untried clips first, so that a few hard ones cannot stop every run at the same place.
     due.sort(key=lambda key: unfinished[key].receipt is not None)
-    progress = Progress(label, len(due), sum(journal.asks[key].duration_s for key in due))
+    weights = {key: journal.asks[key].duration_s or 1 for key in due}
+    progress = Progress(label, len(due), sum(weights.values()))
     keys = (key for key in due if health.allows(key))
     stopped = None
     try:
         for attempt in _attempts(journal, keys, unfinished) if due else ():
-            progress.advance(journal.asks[attempt.key].duration_s)
+            progress.advance(weights[attempt.key])
             health.note(attempt)
     except SystemStopped as stop:
         stopped = str(stop)

@@ -2,14 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 from earwitness.errors import counted, some
 from earwitness.report.ranking import NOT_MEASURED, heading, percent
-from earwitness.rows import About
-
-Cells = dict[str, str]
+from earwitness.report.tables import Cells, Table
+from earwitness.rows import CLEAN, About
 
 # In the order in which they are shown.
 KINDS = {
@@ -42,17 +40,6 @@ _VERDICTS = {
 }
 
 
-@dataclass(frozen=True)
-class Table:
-    title: str
-    note: str
-    rows: list[Cells]
-    # How many of the first columns are labels.
-    labels: int = 2
-    # Whether it has figures to decide by, rather than the counts behind the findings.
-    is_main: bool = True
-
-
 def by_kind(audits: About) -> dict[str, list[About]]:
     found = defaultdict(list)
     for finding in audits["findings"]:
@@ -73,9 +60,12 @@ def who(entry: About) -> str:
 
 
 def where(entry: About) -> str:
+    condition = entry["condition"] if entry["condition"] != CLEAN else None
     mode = "language withheld" if entry.get("mode") == "auto" else None
     split = entry["split"] if entry["split"] != "development" else None
-    return ", ".join(dict.fromkeys(filter(None, [entry["corpus"], entry["language"], split, mode])))
+    return ", ".join(
+        dict.fromkeys(filter(None, [entry["corpus"], condition, entry["language"], split, mode]))
+    )
 
 
 def share(finding: About) -> str:
@@ -117,12 +107,17 @@ def integrity_faults(audits: About) -> list[str]:
 
 
 def tables(audits: About) -> list[Table]:
+    """Of the clean clips. The findings cover every condition."""
+
+    def clean(name: str) -> list[About]:
+        return [entry for entry in audits[name] if entry["condition"] == CLEAN]
+
     def rows(name: str, cells: Callable[[About], Cells]) -> list[Cells]:
-        return [_labels(entry) | cells(entry) for entry in audits[name]]
+        return [_labels(entry) | cells(entry) for entry in clean(name)]
 
     shortest = audits["settings"]["silence_ms"]
     found = [
-        *(_timing(measure, audits["timing"]) for measure in ("accuracy", "drift")),
+        *(_timing(measure, clean("timing")) for measure in ("accuracy", "drift")),
         Table(
             "Languages detected",
             "What each system took the clips for.",

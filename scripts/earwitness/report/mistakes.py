@@ -27,6 +27,17 @@ class Mistakes:
     def commonest(self, system: str, limit: int) -> dict[str, list[Row]]:
         return commonest(self.rows.filter(pc.field("system") == system), self.ranking.unit, limit)
 
+    def lost_terms(self, system: str) -> list[Row]:
+        if "terms" not in self.rows.column_names:
+            return []
+        rows = self.rows.filter(pc.field("system") == system).select(["clip", "terms"]).drop_null()
+        return [
+            {"clip": row["clip"]} | finding
+            for row in rows.to_pylist()
+            for finding in row["terms"]
+            if finding["verdict"] in ("wrong_value", "missing")
+        ]
+
     def worst_clips(self, limit: int) -> list[list[Row]]:
         """Each clip's tasks, in the ranking's order."""
         errors = f"{self.ranking.unit}_errors"
@@ -45,6 +56,7 @@ class Mistakes:
 
 def mistakes(report: Report, scores: pa.Table) -> list[Mistakes]:
     keys = rival_keys(scores)
+    scores = scores.filter(pc.field("repeat") == 0) if "repeat" in scores.column_names else scores
     rows = {tuple(values.values()): rows for values, rows in groups(scores, keys)}
     return [Mistakes(r, rows[tuple(r.keys[key] for key in keys)]) for r in rankings(report)]
 

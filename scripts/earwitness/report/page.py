@@ -15,11 +15,21 @@ from earwitness.errors import counted, some
 from earwitness.evidence import Evidence
 from earwitness.progress import span
 from earwitness.report import audits as audited
-from earwitness.report import circumstances, coverage, ranking, readiness, verdicts
+from earwitness.report import (
+    circumstances,
+    conditions,
+    coverage,
+    judge,
+    measures,
+    ranking,
+    readiness,
+    verdicts,
+)
 from earwitness.report.diff import Column, columns, direction
+from earwitness.report.lost_terms import failures
 from earwitness.report.mistakes import error_label, mistakes
 from earwitness.report.results import Report
-from earwitness.rows import About
+from earwitness.rows import CLEAN, About
 
 MAX_DIFF_COLUMNS = 600
 
@@ -29,6 +39,7 @@ def render(
     scores: pa.Table,
     audits: About,
     inventory: About,
+    judgements: About | None,
     evidence: Evidence,
     page: Path,
 ) -> str:
@@ -60,13 +71,21 @@ def render(
         "some": some,
         "span": span,
     }
+    every = mistakes(report, scores)
     return templates.get_template("report.html").render(
         report=report,
         audits=audits,
         audited=audited,
         inventory=inventory,
         readiness=readiness,
-        sections=mistakes(report, scores),
+        sections=[found for found in every if found.ranking.condition == CLEAN],
+        found_for=lambda ranking: next(f for f in every if f.ranking.keys == ranking.keys),
+        trials=list(conditions.trials(report)),
+        conditions=conditions,
+        measures=measures,
+        failures=failures,
+        judgements=judgements,
+        judge=judge,
         diff=_diff,
         verdicts=verdicts,
         coverage=coverage,

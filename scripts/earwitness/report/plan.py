@@ -26,6 +26,10 @@ def plan_text(study: Study, plans: Mapping[str, Plan]) -> str:
     rows = [_row(name, plan, evidence) for name, plan in plans.items()]
     unsupported = [entry for name, plan in plans.items() for entry in plan.unsupported(name)]
     notes = [f"{name}: {note}" for name, plan in plans.items() for note in _notes(plan)]
+    if study.judge:
+        notes.append(
+            "The judge adds a request for each distinct transcript. They are held to the budget once known."
+        )
     return "\n\n".join(
         [
             *(_requests(plans, evidence) if study.show_requests else ()),

@@ -8,9 +8,9 @@ from earwitness.decisions.proposal import NEEDS
 from earwitness.errors import counted, some
 from earwitness.progress import span
 from earwitness.report import audits as audited
-from earwitness.report import readiness
+from earwitness.report import judge, readiness
 from earwitness.report.ranking import percent
-from earwitness.report.terminal import listed, printable, table
+from earwitness.report.terminal import listed, printable, table, titled
 from earwitness.rows import About
 
 _FAULTS_SHOWN = 50
@@ -28,10 +28,11 @@ def _integrity(audits: About) -> list[str]:
     return listed("EVIDENCE DAMAGED. Restore these from a backup", [*faults[:_FAULTS_SHOWN], *rest])
 
 
-def in_brief(audits: About, inventory: About) -> list[str]:
+def in_brief(audits: About, inventory: About, judgements: About | None) -> list[str]:
     """For the end of a run's summary."""
     headlines = (audited.headline(*kind) for kind in audited.by_kind(audits).items())
-    parts = listed("Audits", headlines) + _integrity(audits)
+    parts = [judgements_text(judgements)] if judgements else []
+    parts += listed("Audits", headlines) + _integrity(audits)
     if inventory["refused"]:
         parts.append(f"Readiness was refused. {inventory['refused']}")
     elif inventory["candidate"]:
@@ -40,7 +41,7 @@ def in_brief(audits: About, inventory: About) -> list[str]:
 
 
 def audits_text(audits: About) -> str:
-    parts = [f"{t.title}. {t.note}\n{table(t.rows, t.labels)}" for t in audited.tables(audits)]
+    parts = list(map(titled, audited.tables(audits)))
     for kind, findings in audited.by_kind(audits).items():
         lines = (
             f"{', '.join(filter(None, [audited.who(f), audited.where(f)]))}: {audited.share(f)}: "
@@ -50,6 +51,14 @@ def audits_text(audits: About) -> str:
         parts += listed(audited.KINDS[kind], lines)
     parts += [] if audits["findings"] else ["No clip was flagged."]
     return _joined([*parts, audited.integrity_line(audits), *_integrity(audits)])
+
+
+def judgements_text(judgements: About) -> str:
+    parts = [titled(judge.table(judgements))] if judgements["cells"] else []
+    said = (f"{system}: {text}" for system, text in judgements["summaries"].items() if text)
+    return _joined(
+        [*parts, "\n".join(judge.sentences(judgements)), *listed("In the model's words", said)]
+    )
 
 
 def readiness_text(inventory: About) -> str:

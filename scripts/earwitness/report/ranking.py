@@ -7,9 +7,11 @@ from typing import Any
 
 from earwitness import languages
 from earwitness.errors import counted, some
+from earwitness.rows import CLEAN
 from earwitness.scoring.cells import Cell
 from earwitness.scoring.comparisons import Comparison
-from earwitness.scoring.metrics import Metric, metric_name
+from earwitness.scoring.metrics import metric_name
+from earwitness.scoring.rate import Metric
 from earwitness.scoring.tasks import CELL_KEYS
 from earwitness.scoring.views import SECONDARY
 
@@ -72,6 +74,12 @@ class Ranking:
     # On the primary metric.
     comparisons: list[Comparison] = field(default_factory=list)
     slices: list["Ranking"] = field(default_factory=list)
+    # On every other metric, by its name.
+    others: dict[str, list[Comparison]] = field(default_factory=dict)
+
+    @property
+    def condition(self) -> str:
+        return str(self.keys.get("condition", CLEAN))
 
     @property
     def primary(self) -> str | None:
@@ -98,6 +106,7 @@ class Ranking:
         corpus = f"a sample of {keys['corpus']}" if self.cells[0].get("sample") else keys["corpus"]
         if origin := self.cells[0].get("derived_from"):
             corpus += f" (joined from {origin})"
+        corpus += f" under {self.condition}" * (self.condition != CLEAN)
         return f"{corpus}, {keys['split']} split, {references} references, {mode}"
 
     @property
@@ -149,6 +158,8 @@ def rankings(report: Mapping[str, Any]) -> list[Ranking]:
     for comparison in report["comparisons"]:
         if comparison["metric"] == (ranking := ranking_of(comparison)).primary:
             ranking.comparisons.append(comparison)
+        else:
+            ranking.others.setdefault(comparison["metric"], []).append(comparison)
     for ranking in sorted(found.values(), key=lambda ranking: ranking.keys["slice"] or ""):
         if ranking.keys["slice"]:
             ranking_of(ranking.keys | {"slice": None}).slices.append(ranking)
@@ -198,9 +209,10 @@ def coverage(cell: Cell) -> str:
 def unsupported_lines(entries: Sequence[dict[str, Any]]) -> list[str]:
     grouped = defaultdict(list)
     for entry in entries:
-        grouped[entry["system"], entry["corpus"], entry["mode"], entry["reason"]].append(entry)
+        corpus = entry["corpus"] + " under conditions" * (entry["condition"] != CLEAN)
+        grouped[entry["system"], corpus, entry["mode"], entry["reason"]].append(entry)
     return [
-        f"{system} on {corpus}, mode {mode}, {some([e['language'] for e in members], 12)} "
+        f"{system} on {corpus}, mode {mode}, {some(list({e['language']: 0 for e in members}), 12)} "
         f"({counted(sum(e['clips'] for e in members), 'clip')}): {reason}."
         for (system, corpus, mode, reason), members in grouped.items()
     ]

@@ -6,13 +6,16 @@ from typing import Any
 
 import pyarrow as pa
 
-from earwitness import languages
+from earwitness import files, languages
 from earwitness.errors import some
 from earwitness.report.circumstances import unevenness
 from earwitness.report.ranking import Ranking, heading, rankings
+from earwitness.rows import CLEAN
 from earwitness.scoring.cells import pool
+from earwitness.scoring.rate import has
 from earwitness.scoring.rules import Counting, Pooling
 from earwitness.scoring.views import has_japanese_extra
+from earwitness.text import terms
 
 FORMAT_VERSION = 1
 Report = dict[str, Any]
@@ -24,6 +27,7 @@ def results(scores: pa.Table, counting: Counting, pooling: Pooling) -> Report:
         "format_version": FORMAT_VERSION,
         "normalizer": counting.described(),
         "statistics": {"confidence": 0.95, "resamples": pooling.resamples, "seed": pooling.seed},
+        "terms": _terms(scores),
         "cells": pooled.cells,
         "comparisons": pooled.comparisons,
     }
@@ -47,9 +51,18 @@ def results(scores: pa.Table, counting: Counting, pooling: Pooling) -> Report:
     return report | {"warnings": warnings}
 
 
+def _terms(scores: pa.Table) -> dict[str, Any] | None:
+    """Which terms were scored, and by which rule."""
+    if not has(scores, "terms_sha256"):
+        return None
+    declared = scores.select(["clip", "terms_sha256"]).drop_null().to_pylist()
+    pairs = sorted({tuple(row.values()) for row in declared})
+    return {"version": terms.VERSION, "sha256": files.hash_json(pairs)}
+
+
 def _reorderings(ranking: Ranking) -> Iterator[str]:
     """So that formatting never picks the winner unnoticed."""
-    ranked = [cell for cell in ranking.cells if ranking.rank(cell)]
+    ranked = [cell for cell in ranking.cells if ranking.rank(cell) and ranking.condition == CLEAN]
     for metric in ranking.secondary:
         for pair in combinations(ranked, 2):
             before, after = (

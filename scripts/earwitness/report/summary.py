@@ -9,13 +9,16 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from earwitness.corpus import declared
 from earwitness.decisions import identity
-from earwitness.errors import InputError, refuse_if_any
+from earwitness.errors import InputError, counted, refuse_if_any, some
 from earwitness.evidence import Evidence, now
 from earwitness.providers.budget import Ledger, total
 from earwitness.report import coverage
 from earwitness.report.results import Report, results
-from earwitness.rows import About
+from earwitness.rows import CLEAN, About
+from earwitness.scoring.cells import TEXTS
+from earwitness.scoring.changes import changes, curves
 from earwitness.scoring.rules import VERSION, Counting, Pooling, libraries
 from earwitness.study.schema import Study
 
@@ -23,10 +26,16 @@ from earwitness.study.schema import Study
 def summarise(
     study: Study,
     scores: pa.Table,
-    corpora: Mapping[str, About],
+    lanes: Mapping[str, About],
     jobs: Mapping[tuple[str, str], About],
 ) -> Report:
-    """`jobs` holds what each transcription job said of itself, by corpus and system."""
+    """`jobs` holds what each transcription job said of itself, by lane and system."""
+    corpora = {name: lanes[name] for name in study.corpora}
+    conditions = {
+        condition: {key: lanes[lane][key] for key in ("settings", "version", "material_sha256")}
+        for lane, (_, condition) in study.lanes.items()
+        if condition != CLEAN
+    }
     coverage.refuse_if_empty(list(corpora.values()))
     covered = coverage.rows_of(list(corpora.values()))
     gaps = coverage.gaps(covered)
@@ -46,10 +55,18 @@ def summarise(
         cell["hinted"] = bool(jobs[cell["corpus"], cell["system"]]["hints"])
         cell["derived_from"] = corpora[cell["corpus"]].get("derived_from")
         cell["sample"] = _is_sample(corpora[cell["corpus"]], cell["language"])
+    if amended := _amended(study, scores):
+        earlier.append(
+            f"The key terms of {counted(len(amended), 'clip')} ({some(amended, 3)}) have changed since "
+            "this study first scored them, so they were not declared before the run."
+        )
     states = scores["state"].unique().to_pylist()
     return report | {
         "study": study.id,
         "complete": not gaps and {"interrupted", "not_run"}.isdisjoint(states),
+        "changes": changes(scores, pooling),
+        "curves": list(curves(report["cells"], conditions)),
+        "terms": report["terms"] and report["terms"] | {"amended_clips": len(amended)},
         "coverage": covered,
         "candidates": {name: a["candidate"] for name, a in corpora.items() if a.get("candidate")},
         "holdout_shown": study.show_holdout,
@@ -65,6 +82,7 @@ def summarise(
             },
             "modes": study.modes,
             "corpora": {name: _facts(about) for name, about in corpora.items()},
+            "conditions": conditions,
             "systems": {system: _facts(about) for (_, system), about in jobs.items()},
         },
     }
@@ -87,12 +105,24 @@ def account_of_scores(report: Report, scores: pa.Table) -> About:
 def without_holdout_text(scores: pa.Table) -> pa.Table:
     """Whoever reads a holdout's errors will mend them, and it is then a holdout no longer."""
     shown = pc.not_equal(scores["split"], "holdout")
-    for name in ("reference", "hypothesis", "reference_scored", "hypothesis_scored"):
+    for name in TEXTS:
         blank = pa.scalar(None, scores[name].type)
         scores = scores.set_column(
             scores.column_names.index(name), name, pc.if_else(shown, scores[name], blank)
         )
     return scores
+
+
+def _amended(study: Study, scores: pa.Table) -> list[str]:
+    clean = scores.filter(pc.field("condition") == CLEAN)
+    audio, terms, ids = (
+        clean[name].to_pylist() for name in ("audio_sha256", "terms_sha256", "clip")
+    )
+    names = dict(zip(audio, ids, strict=True))
+    changed = declared.amended(
+        Evidence(study.evidence), study.id, dict(zip(audio, terms, strict=True))
+    )
+    return [names[one] for one in changed]
 
 
 def _is_sample(corpus: About, language: str) -> bool:

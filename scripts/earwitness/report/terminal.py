@@ -7,8 +7,8 @@ from tabulate import tabulate
 
 from earwitness.errors import counted
 from earwitness.progress import span
+from earwitness.report import conditions, measures, verdicts
 from earwitness.report import coverage as collected
-from earwitness.report import verdicts
 from earwitness.report.circumstances import answered, spending
 from earwitness.report.ranking import (
     NOT_MEASURED,
@@ -22,12 +22,21 @@ from earwitness.report.ranking import (
     unsupported_lines,
 )
 from earwitness.report.results import Report
-from earwitness.rows import About
+from earwitness.report.tables import Table
+from earwitness.rows import CLEAN, About
 from earwitness.scoring.cells import Cell
 
 
 def summary_text(report: Report, more: Sequence[str] = ()) -> str:
-    parts = [part for ranking in rankings(report) for part in _ranking_parts(ranking)]
+    clean = (ranking for ranking in rankings(report) if ranking.condition == CLEAN)
+    parts = [part for ranking in clean for part in _ranking_parts(ranking)]
+    if trials := list(conditions.trials(report)) if "changes" in report else []:
+        parts += [
+            f"{system} under each condition: {trial.clean.title}\n{table(trial.table(system).rows, 1)}"
+            for trial in trials
+            for system in trial.systems
+        ]
+        parts.append("\n".join([*map(conditions.doubling, report["curves"]), conditions.CAVEAT]))
     normalizer = report["normalizer"]
     compounds = ", split or joined compounds accepted" if normalizer["merge_compounds"] else ""
     parts.append(f"Normaliser: {normalizer['name']} {normalizer['version']}{compounds}.")
@@ -72,6 +81,7 @@ def _ranking_parts(ranking: Ranking) -> list[str]:
             for cell in ranking.cells
         ]
         parts.append(table(views, labels=1))
+    parts += map(titled, measures.tables(ranking))
     if ranking.slices and ranking.primary:
         slices = [
             {"Slice": part.keys["slice"], "System": cell["system"]}
@@ -107,6 +117,10 @@ def table(rows: Sequence[Mapping[str, str]], labels: int) -> str:
     """The first columns are labels, and the rest are figures."""
     alignment = ["left"] * labels + ["right"] * (len(rows[0]) - labels)
     return tabulate(rows, headers="keys", disable_numparse=True, colalign=alignment)
+
+
+def titled(found: Table) -> str:
+    return f"{found.title}. {found.note}\n{table(found.rows, found.labels)}"
 
 
 def listed(title: str, lines: Iterable[str]) -> list[str]:

@@ -44,3 +44,15 @@ def count_edits(
 def align(reference: Tokens, hypothesis: Tokens) -> list[Step]:
     codes = Levenshtein.opcodes(reference, hypothesis, score_hint=_hint(reference)).as_list()
     return [Step(tag, reference[i:j], hypothesis[k:m]) for tag, i, j, k, m in codes]
+
+
+def hits(reference: Tokens, hypothesis: Tokens) -> dict[int, int]:
+    """The place in the hypothesis of each reference token that it has, in order."""
+    pairs = paired_tokens(reference, hypothesis).items()
+    return {i: j for i, j in pairs if reference[i] == hypothesis[j]}
+
+
+def paired_tokens(reference: Tokens, hypothesis: Tokens) -> dict[int, int]:
+    """The same of hits and substitutions."""
+    codes = Levenshtein.opcodes(reference, hypothesis, score_hint=_hint(reference)).as_list()
+    return {i + n: k + n for _, i, j, k, m in codes for n in range(min(j - i, m - k))}

@@ -16,14 +16,14 @@ from earwitness import languages
 from earwitness.errors import InputError, suggestion
 from earwitness.rows import STATES
 from earwitness.scoring.comparisons import Comparison, compare, decide
-from earwitness.scoring.metrics import RATES, latency, list_price, metric_name
+from earwitness.scoring.metrics import latency, list_price, metric_name
 from earwitness.scoring.panel import Panel, labels_of
 from earwitness.scoring.rules import Pooling
 from earwitness.scoring.tasks import CELL_KEYS
 
 Cell = dict[str, Any]
 MAX_SLICE_VALUES = 200
-_TEXTS = {"reference", "hypothesis", "reference_scored", "hypothesis_scored"}
+TEXTS = {"reference", "hypothesis", "reference_scored", "hypothesis_scored", "terms"}
 
 
 @dataclass
@@ -57,8 +57,12 @@ def rows_of(scores: pa.Table, cell: Mapping[str, Any]) -> pa.Table:
     return rows.filter(pc.equal(labels_of(rows, name).fill_null(""), value.replace("(blank)", "")))
 
 
+def without_texts(scores: pa.Table) -> pa.Table:
+    return scores.select([name for name in scores.column_names if name not in TEXTS])
+
+
 def pool(scores: pa.Table, pooling: Pooling) -> Pooled:
-    scores = scores.select([name for name in scores.column_names if name not in _TEXTS])
+    scores = without_texts(scores)
     # Repeats measure stability. In a rate they would count some clips several times.
     if "repeat" in scores.column_names:
         scores = scores.filter(pc.field("repeat") == 0)
@@ -99,21 +103,20 @@ def _add(pooled: Pooled, keys: dict[str, Any], rows: pa.Table, pooling: Pooling)
     primary, kind = languages.describe(keys["language"]).primary_metric, keys.get("reference_kind")
     for system, own in systems.items():
         pooled.cells.append(_cell(keys, system, own, panel, primary))
-    for name in sorted(RATES, key=lambda name: name != primary):
-        for pair in combinations(systems, 2) if RATES[name].better else ():
+    for name in sorted(panel.rates, key=lambda name: name != primary):
+        for pair in combinations(systems, 2) if panel.rates[name].better else ():
             if comparison := compare(panel, name, pair, is_slice=keys["slice"] is not None):
                 pooled.comparisons.append(keys | {"metric": metric_name(name, kind)} | comparison)
 
 
 def _cell(keys: dict[str, Any], system: str, rows: pa.Table, panel: Panel, primary: str) -> Cell:
     kind, metrics, described = keys.get("reference_kind"), {}, None
-    for name, rate in RATES.items():
-        if (series := (system, name)) in panel.terms:
-            mask = panel.measured(series)
-            resampling = panel.resampling(mask)
-            metrics[metric_name(name, kind)] = rate.metric(
-                rows, panel.estimate(series, mask, resampling)
-            )
+    for name in panel.rates:
+        # A mark that neither side ever wrote is no part of the result.
+        if (series := (system, name)) in panel.terms and (
+            "/" not in name or np.nansum(panel.terms[series])
+        ):
+            metrics[metric_name(name, kind)], resampling = panel.metric(series, rows)
             described = described or resampling.described()
     if seconds := latency(rows):
         metrics["latency_s"] = seconds

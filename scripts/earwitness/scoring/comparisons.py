@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from earwitness.scoring.bootstrap import ALPHA, Estimate, Z
-from earwitness.scoring.metrics import RATES
 from earwitness.scoring.panel import Mask, Panel, Resampling
 
 Comparison = dict[str, Any]
@@ -22,9 +21,8 @@ def compare(panel: Panel, metric: str, pair: tuple[str, str], is_slice: bool) ->
     series = [(system, metric) for system in pair]
     if not all(one in panel.terms for one in series):
         return None
-    shared = panel.measured(series[0]) & panel.measured(series[1])
-    sums = [panel.terms[one][:, shared].sum(1) for one in series]
-    rates = [float(above / below) for above, below in sums if below]
+    shared, values = panel.on_shared_clips(metric, pair)
+    rates = [value for value in values if value is not None]
     clips = int(shared.sum())
     result: Comparison = {
         "systems": list(pair),
@@ -43,7 +41,7 @@ def compare(panel: Panel, metric: str, pair: tuple[str, str], is_slice: bool) ->
         return result | {"reason": "too little reference text"}
 
     result |= _tested(difference) | {"resampling": resampling.described()}
-    result["verdict"] = "first" if difference.value * RATES[metric].better > 0 else "second"
+    result["verdict"] = "first" if difference.value * panel.rates[metric].better > 0 else "second"
     result["clips_needed"] = _clips_needed(difference, clips)
     if resampling.by != "clip":
         by_clip = _difference(panel, series, shared, Resampling("clip", np.arange(clips)))

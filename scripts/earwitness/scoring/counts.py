@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from earwitness import languages
 from earwitness.rows import Choices
+from earwitness.scoring import runaway
 from earwitness.scoring.align import Tokens, count_edits, distance
 from earwitness.scoring.compounds import with_compounds_accepted
 from earwitness.scoring.paths import best_path
@@ -30,6 +31,7 @@ SCHEMA = pa.schema(
         "hypothesis_scored": pa.string(),
         **{f"{unit}_{name}": pa.int64() for unit in ("word", "char") for name in COUNTS},
         **{f"{metric}_{name}": pa.int64() for metric in SECONDARY for name in COUNTS[-2:]},
+        **runaway.COLUMNS,
     }
 )
 SPLIT: dict[str, Callable[[str], Tokens]] = {"word": str.split, "char": str}
@@ -89,6 +91,7 @@ class Scorer:
             counts[:, wrong] = np.array(list(edits), np.int64).reshape(-1, 4).T
             totals = [*counts, counts[1:].sum(0), counts[:3].sum(0)]
             columns |= {f"{unit}_{name}": total for name, total in zip(COUNTS, totals, strict=True)}
+        columns |= runaway.runaway(columns, references, transcripts, self.normalize, self._unit)
         if as_written:
             pairs = zip(self._references, heard, strict=True)
             columns |= _named(f"{self._primary}_as_written", _distances(pairs, self._unit))

@@ -1,72 +1,19 @@
-"""Metrics. A rate is columns of the scores, each summed before they are divided."""
-
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+"""The metrics by name."""
 
 import numpy as np
 import pyarrow as pa
 
-from earwitness.scoring.bootstrap import Estimate, Values, Z, wilson
+from earwitness.scoring import runaway
+from earwitness.scoring.bootstrap import Z
 from earwitness.scoring.counts import COUNTS
+from earwitness.scoring.measures import MEASURES
+from earwitness.scoring.rate import PARTS, Metric, Rate, column, share_of_clips
 from earwitness.scoring.views import SECONDARY
-
-Metric = dict[str, Any]
-# Stands for a column of ones.
-ROWS = "rows"
-
-
-@dataclass(frozen=True)
-class Rate:
-    numerator: str
-    denominator: tuple[str, ...]
-    # The sums to show beside the value, by the name to show them under.
-    counts: Mapping[str, str]
-    # -1 if lower is better. 0 if systems are not compared on it.
-    better: int = -1
-    # A share cannot pass 1. An error rate can, through insertions.
-    share: bool = False
-
-    def terms(self, rows: pa.Table) -> tuple[Values, Values] | None:
-        """Each row's numerator and denominator, NaN where it was not measured."""
-        if self.numerator not in rows.column_names or rows[self.numerator].null_count == len(rows):
-            return None
-        return column(rows, self.numerator), np.sum([column(rows, n) for n in self.denominator], 0)
-
-    def metric(self, rows: pa.Table, estimate: Estimate | None) -> Metric:
-        measured = ~np.isnan(column(rows, self.numerator))
-
-        def total(name: str) -> float:
-            exact = float(column(rows, name)[measured].sum())
-            return exact if name != ROWS and pa.types.is_floating(rows[name].type) else int(exact)
-
-        above, below = total(self.numerator), sum(map(total, self.denominator))
-        interval = None
-        if estimate:
-            low, high = estimate.rate_interval()
-            # A bootstrap of no errors finds none, and would claim certainty.
-            if isinstance(above, int) and above <= below:
-                floor = wilson(above, below)
-                low, high = min(low, floor[0]), max(high, floor[1])
-            interval = [low, min(high, 1.0) if self.share else high]
-        counts = {name: total(source) for name, source in self.counts.items()}
-        return {"value": above / below if below else None, "interval": interval} | counts
-
-
-def column(rows: pa.Table, name: str) -> Values:
-    """A column as floats, with NaN for what was not measured."""
-    if name == ROWS:
-        return np.ones(len(rows))
-    return np.asarray(rows[name].cast(pa.float64()).to_numpy(), dtype=np.float64)
 
 
 def _error_rate(prefix: str, counts: tuple[str, ...]) -> Rate:
     shown = {name: f"{prefix}_{name}" for name in counts}
     return Rate(f"{prefix}_errors", (f"{prefix}_reference_length",), shown)
-
-
-def _share(name: str, count: str, better: int) -> Rate:
-    return Rate(name, (ROWS,), {count: name, "total": ROWS}, better, share=True)
 
 
 _WER = _error_rate("word", COUNTS)
@@ -75,8 +22,10 @@ RATES = {
     "cer": _error_rate("char", COUNTS),
     "mer": Rate("word_errors", ("word_errors", "word_hits"), _WER.counts, share=True),
     **{name: _error_rate(name, COUNTS[-2:]) for name in SECONDARY},
-    "language_accuracy": _share("language_correct", "hits", better=1),
-    "false_speech": _share("false_speech", "clips", better=-1),
+    "language_accuracy": share_of_clips("language_correct", "hits", better=1),
+    "false_speech": share_of_clips("false_speech"),
+    **runaway.RATES,
+    **{name: rate for measure in MEASURES for name, rate in measure.rates.items()},
     "instability": Rate(
         "repeat_edits",
         ("repeat_length",),
@@ -89,6 +38,7 @@ RATES = {
         ("duration_s",),
         {"processing_s": "latency_s", "audio_s": "duration_s"},
         better=0,
+        unit="seconds a second",
     ),
 }
 # Another recogniser's output is no ground truth, so distance from it is not called error.
@@ -97,6 +47,10 @@ _DISAGREEMENT = {
     "cer": "char_disagreement",
     "mer": "match_disagreement",
     "mixed_error_rate": "mixed_disagreement",
+    "entity_error_rate": "entity_disagreement",
+    "code_switch_error_rate": "code_switch_disagreement",
+    "diarization_error_rate": "diarization_disagreement",
+    "speaker_attributed_wer": "speaker_attributed_disagreement",
 }
 
 
@@ -109,12 +63,30 @@ def metric_name(name: str, reference_kind: str | None) -> str:
 
 def rate_named(metric: str) -> tuple[str, Rate] | None:
     """A rate and its own name, by any name that a cell may give it."""
-    names = (n for n in RATES if metric in (n, metric_name(n, "provider")))
-    return next(((name, RATES[name]) for name in names), None)
+    whole, slash, part = metric.partition("/")
+    names = (n + slash + part for n in RATES if whole in (n, metric_name(n, "provider")))
+    return next(((name, rate_of(name)) for name in names), None)
+
+
+def rate_of(name: str) -> Rate:
+    whole, _, part = name.partition("/")
+    return RATES[whole].of_part(part) if part else RATES[whole]
+
+
+def rates_in(rows: pa.Table) -> dict[str, Rate]:
+    """Every rate, each followed by those of its parts that these rows have."""
+    chunks = rows[PARTS].drop_null().chunks if PARTS in rows.column_names else []
+    counted = sorted({name for chunk in chunks for name in chunk.keys.unique().to_pylist()})
+    names = (
+        name + part.removeprefix(rate.numerator)
+        for name, rate in RATES.items()
+        for part in [rate.numerator, *(c for c in counted if c.startswith(f"{rate.numerator}/"))]
+    )
+    return {name: rate_of(name) for name in names}
 
 
 def is_fraction(metric: str) -> bool:
-    return bool(rate_named(metric)) and metric != "real_time_factor"
+    return bool((named := rate_named(metric)) and not named[1].unit)
 
 
 METRICS = [

@@ -1,13 +1,11 @@
 """One system's clips under two circumstances, or two systems from different studies, compared."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from earwitness.scoring.cells import groups
 from earwitness.scoring.comparisons import compare, decide
-from earwitness.scoring.metrics import RATES
 from earwitness.scoring.panel import Panel
 from earwitness.scoring.rules import Pooling
 
@@ -16,25 +14,25 @@ Change = dict[str, Any]
 
 def paired(first: pa.Table, second: pa.Table, metric: str, pooling: Pooling) -> Change | None:
     """A comparison on the clips that both scored, with both `values`. None if there are none."""
-    scored = pc.field(RATES[metric].numerator).is_valid()
-    first, second = first.filter(scored), second.filter(scored)
-    sides = [
-        rows.filter(pc.is_in(rows["clip"], other["clip"].combine_chunks()))
-        for rows, other in ((first, second), (second, first))
-    ]
-    if not len(sides[0]):
-        return None
-    rows = pa.concat_tables(
-        with_column(side, "system", pa.repeat(name, len(side)))
-        for name, side in zip(("first", "second"), sides, strict=True)
-    )
-    systems = {keys["system"]: own for keys, own in groups(rows, ["system"])}
-    found = compare(Panel(rows, systems, pooling), metric, ("first", "second"), is_slice=False)
-    assert found
-    decide([found := found | {"language": None, "metric": metric}])
-    kept = ("clips", "difference", "interval", "p", "verdict")
-    values = [RATES[metric].metric(side, None)["value"] for side in sides]
-    return {"values": values} | {key: found[key] for key in kept}
+    return paired_on(first, second, [metric], pooling).get(metric)
+
+
+def paired_on(
+    first: pa.Table, second: pa.Table, metrics: Sequence[str], pooling: Pooling
+) -> dict[str, Change]:
+    if not (len(first) and len(second)):
+        return {}
+    sides = {
+        name: with_column(side, "system", pa.repeat(name, len(side)))
+        for name, side in (("first", first), ("second", second))
+    }
+    panel, found = Panel(pa.concat_tables(sides.values()), sides, pooling), {}
+    for metric in metrics:
+        if (one := compare(panel, metric, ("first", "second"), is_slice=False)) and one["clips"]:
+            decide([one := one | {"language": None, "metric": metric}])
+            kept = {key: one[key] for key in ("clips", "difference", "interval", "p", "verdict")}
+            found[metric] = {"values": panel.on_shared_clips(metric, ("first", "second"))[1]} | kept
+    return found
 
 
 def with_column(rows: pa.Table, name: str, values: pa.Array | pa.ChunkedArray) -> pa.Table:

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from earwitness.errors import counted
 from earwitness.scoring.bootstrap import Estimate, Values, estimate
-from earwitness.scoring.metrics import RATES
+from earwitness.scoring.metrics import rates_in
+from earwitness.scoring.rate import Metric, Rate
 from earwitness.scoring.rules import Pooling
 
 # With fewer, the bootstrap's promises do not hold.
@@ -50,7 +51,13 @@ def _numbered(labels: pa.ChunkedArray) -> NDArray[np.intp]:
 
 
 class Panel:
-    def __init__(self, rows: pa.Table, systems: Mapping[str, pa.Table], pooling: Pooling) -> None:
+    def __init__(
+        self,
+        rows: pa.Table,
+        systems: Mapping[str, pa.Table],
+        pooling: Pooling,
+        rates: Mapping[str, Rate] | None = None,
+    ) -> None:
         self._pooling = pooling
         clips = _numbered(rows["clip"])
         size = clips.max() + 1
@@ -59,11 +66,12 @@ class Panel:
             self._labels[name] = np.empty(size, np.intp)
             self._labels[name][clips] = _numbered(labels_of(rows, name))
 
+        self.rates = rates or rates_in(rows)
         # Numerators and denominators by clip; NaN where a system did not measure one.
         self.terms: dict[Series, Values] = {}
         for system, own in systems.items():
             places = clips[pc.equal(rows["system"], system).to_numpy()]
-            for name, rate in RATES.items():
+            for name, rate in self.rates.items():
                 if terms := rate.terms(own):
                     self.terms[system, name] = np.full((2, size), np.nan)
                     self.terms[system, name][:, places] = terms
@@ -72,6 +80,14 @@ class Panel:
     def measured(self, series: Series) -> Mask:
         mask: Mask = ~np.isnan(self.terms[series][0])
         return mask
+
+    def on_shared_clips(
+        self, metric: str, pair: tuple[str, str]
+    ) -> tuple[Mask, list[float | None]]:
+        """Those clips, and each system's rate on them."""
+        shared = self.measured((pair[0], metric)) & self.measured((pair[1], metric))
+        sums = (self.terms[system, metric][:, shared].sum(1) for system in pair)
+        return shared, [float(above / below) if below else None for above, below in sums]
 
     def resampling(self, mask: Mask) -> Resampling:
         by_clip = np.arange(np.count_nonzero(mask))
@@ -92,6 +108,13 @@ class Panel:
             return Resampling("clip", by_clip, caveat, few)
         caveat = "Resampled by clip, as no speakers are named: if clips share speakers, this is too sure."
         return Resampling("clip", by_clip, caveat)
+
+    def metric(self, series: Series, rows: pa.Table) -> tuple[Metric, Resampling]:
+        """From that system's own rows."""
+        resampling = self.resampling(mask := self.measured(series))
+        return self.rates[series[1]].metric(
+            rows, self.estimate(series, mask, resampling)
+        ), resampling
 
     def estimate(self, series: Series, mask: Mask, resampling: Resampling) -> Estimate | None:
         """All that was measured on these clips is drawn at once, which pairs it."""

@@ -1,7 +1,8 @@
 """scores.parquet: a row for every planned task."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -10,9 +11,13 @@ from earwitness import languages
 from earwitness.rows import Clip, Outcome
 from earwitness.scoring import counts
 from earwitness.scoring.batches import count_systems
+from earwitness.scoring.measures import measured
+from earwitness.scoring.measures.base import Pair, gives
 from earwitness.scoring.rules import Counting
 from earwitness.scoring.stability import variations
-from earwitness.text.standard import standard
+from earwitness.text.normalizers import normalizer
+from earwitness.text.sounds import spoken
+from earwitness.timeline import SAMPLES_PER_MS, Stretch
 
 CELL_KEYS = (
     "corpus",
@@ -55,6 +60,7 @@ _FACTS = pa.schema(
         "source_key": pa.string(),
         "audio_sha256": pa.string(),
         "reference_sha256": pa.string(),
+        "terms_sha256": pa.string(),
         "receipt_key": pa.string(),
         "receipt_sha256": pa.string(),
     }
@@ -63,8 +69,13 @@ _SCORED = ("completed", "failed")
 
 
 def score_tasks(
-    system: str, clips: Sequence[Clip], outcomes: Sequence[Outcome], counting: Counting
+    system: str,
+    clips: Sequence[Clip],
+    outcomes: Sequence[Outcome],
+    counting: Counting,
+    clean: Sequence[Outcome] = (),
 ) -> pa.Table:
+    """For clips under a condition, `clean` has what the system made of them without it."""
     by_id = {clip.id: clip for clip in clips}
     tasks = [(by_id[outcome.clip], outcome) for outcome in outcomes]
     detects = any(outcome.detected_language for outcome in outcomes)
@@ -88,20 +99,66 @@ def score_tasks(
         places |= {index: place for place, index in enumerate(indices, len(places))}
     # Taking a null index gives a row of nulls.
     counted = pa.concat_tables(parts).take(pa.array(map(places.get, range(len(tasks))), pa.int64()))
-    return pa.table([*facts.columns, *counted.columns], [*_FACTS.names, *counts.SCHEMA.names])
+    return side_by_side(facts, counted, measured(_pairs(tasks, counted, counting, clean)))
+
+
+def side_by_side(*tables: pa.Table) -> pa.Table:
+    return pa.table({name: table[name] for table in tables for name in table.column_names})
+
+
+def _pairs(
+    tasks: Sequence[tuple[Clip, Outcome]],
+    counted: pa.Table,
+    counting: Counting,
+    clean: Sequence[Outcome],
+) -> Iterator[Pair | None]:
+    timed = {(one.clip, one.mode): one.words for one in clean if not one.repeat}
+    gives_times, gives_speakers = gives([*(o.words or ()), *(o.turns or ())] for _, o in tasks)
+    for (clip, outcome), scored in zip(tasks, scored_texts(counted), strict=True):
+        if outcome.state not in _SCORED:
+            yield None
+            continue
+        annotations, duration_ms = clip.annotations, -(-clip.samples // SAMPLES_PER_MS)
+        if not clip.speech_expected:
+            annotations = replace(annotations, non_speech=[Stretch(0, duration_ms)])
+        before = timed.get((clip.id, outcome.mode)) or ()
+        yield Pair(
+            clip.language,
+            normalizer(counting.normalizer, clip.language),
+            clip.reference or "",
+            annotations,
+            outcome.text or "",
+            scored,
+            failed=outcome.state == "failed",
+            reference_words=clip.words or (),
+            words=outcome.words or (),
+            turns=outcome.turns or (),
+            cues=outcome.cues or (),
+            duration_ms=duration_ms,
+            clean_words=list(map(clip.time_map.moved, before)) if clip.time_map else (),
+            gives_times=gives_times,
+            gives_speakers=gives_speakers,
+        )
+
+
+def scored_texts(counted: pa.Table) -> Iterator[tuple[str, str]]:
+    sides = (
+        counted[f"{side}_scored"].fill_null("").to_pylist() for side in ("reference", "hypothesis")
+    )
+    return zip(*sides, strict=True)
 
 
 def _facts(system: str, clip: Clip, outcome: Outcome, detects: bool) -> dict[str, Any]:
-    facts: dict[str, Any] = {"system": system, "condition": "clean", "delivery": "batch"}
+    facts: dict[str, Any] = {"system": system, "delivery": "batch"}
     for source in (clip, outcome):
         facts |= {name: getattr(source, name) for name in _FACTS.names if hasattr(source, name)}
-    facts["hypothesis"] = outcome.text
+    facts |= {"hypothesis": outcome.text, "terms_sha256": clip.annotations.terms_sha256}
     # Clips that are cut from one channel of one recording have much in common.
     is_part = clip.start_s is not None or clip.end_s is not None
     facts["channel"] = f"{clip.source_sha256[:12]}#{clip.channel or 0}" if is_part else None
     if not clip.speech_expected:
         if outcome.state == "completed":
-            facts["false_speech"] = bool(_words(outcome.text or ""))
+            facts["false_speech"] = bool(spoken(outcome.text or "", clip.language))
     # No answer is a wrong answer, unless the system never names a language.
     elif (
         detects
@@ -112,6 +169,3 @@ def _facts(system: str, clip: Clip, outcome: Outcome, detects: bool) -> dict[str
         detected = languages.base(outcome.detected_language or "")
         facts["language_correct"] = detected == languages.base(clip.language)
     return facts
-
-
-_words = standard(languages.UNKNOWN)

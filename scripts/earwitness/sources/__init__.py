@@ -19,6 +19,7 @@ from earwitness.sources.joined import Joined
 from earwitness.sources.librispeech import LibriSpeech
 from earwitness.sources.local.source import Local
 from earwitness.sources.openslr import OpenSlr
+from earwitness.sources.synthetic import Synthetic
 from earwitness.sources.video.source import Videos
 from earwitness.study.keys import Section
 
@@ -41,6 +42,7 @@ PUBLISHED: dict[str, type[Published]] = {
 }
 SOURCES: dict[str, type[Whole]] = {
     "local": Local,
+    "synthetic": Synthetic,
     "joined": Joined,
     "bundle": BundledCorpus,
     **PUBLISHED,

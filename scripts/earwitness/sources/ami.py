@@ -12,9 +12,9 @@ from earwitness.corpus.offers import Pools, Visit
 from earwitness.corpus.published import Published, Seconds, Texts
 from earwitness.corpus.rota import shuffled
 from earwitness.errors import some
-from earwitness.rows import Word
 from earwitness.sources.archives import downloaded
 from earwitness.sources.excerpts import Turn, excerpts
+from earwitness.timeline import Word
 from earwitness.transfer.session import FetchError
 from earwitness.transfer.zips import Zip
 

@@ -1,6 +1,7 @@
 """`source: bundle`: a corpus as another study collected it."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from earwitness.corpus.source import Whole
 from earwitness.evidence import Evidence, Record, read_record
@@ -17,9 +18,14 @@ class PackedCorpus(Record, frozen=True):
 class BundledCorpus(Whole, frozen=True):
     path: ExistingPath
 
-    def unpack(self, name: str, evidence: Evidence, watch: Watch) -> tuple[list[Clip], About]:
-        packed = read_record(watch(self.path), PackedCorpus)
-        for clip in packed.clips:
-            for audio in clip.audio_files:
-                watch(evidence.audio(audio))
-        return [replace(clip, corpus=name) for clip in packed.clips], dict(packed.about)
+
+def unpack(
+    path: Path, corpus: str, condition: str, evidence: Evidence, watch: Watch
+) -> tuple[list[Clip], About]:
+    packed = read_record(watch(path), PackedCorpus)
+    for clip in packed.clips:
+        for audio in clip.audio_files:
+            watch(evidence.audio(audio))
+    return [replace(c, corpus=corpus, condition=condition) for c in packed.clips], dict(
+        packed.about
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from earwitness.corpus.offers import Offer
-from earwitness.rows import Word
+from earwitness.timeline import Word
 
 # Times are seldom exact, so an excerpt takes this much of the silence on each side.
 _MARGIN_S = 0.25

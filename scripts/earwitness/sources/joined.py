@@ -8,14 +8,16 @@ from typing import Annotated, ClassVar
 from pydantic import Field
 
 from earwitness import files
+from earwitness.annotations import concatenated
 from earwitness.audio.pauses import parts
 from earwitness.audio.store import write_wav
 from earwitness.audio.wav import read_pcm, verified
 from earwitness.corpus.collect import described
 from earwitness.corpus.source import Whole
 from earwitness.evidence import Evidence
-from earwitness.rows import SAMPLE_RATE, SAMPLES_PER_MS, About, Clip, Member, Part
+from earwitness.rows import About, Clip, Member, Part
 from earwitness.study.keys import Name
+from earwitness.timeline import SAMPLE_RATE, SAMPLES_PER_MS, TimeMap
 from earwitness.watch import Watch
 
 
@@ -83,6 +85,10 @@ class Joined(Whole, frozen=True):
             for c, m in zip(run, members, strict=True)
             for w in c.words or ()
         )
+        annotations = (
+            (c.reference or "", c.annotations.retimed(TimeMap.shift(m.start)))
+            for c, m in zip(run, members, strict=True)
+        )
         slots = (slot for clip in run for slot in clip.choices or [[clip.reference or ""]])
         return replace(
             first,
@@ -96,7 +102,7 @@ class Joined(Whole, frozen=True):
             choices=list(slots) if any(clip.choices for clip in run) else None,
             words=list(words) if is_timed else None,
             timing_kind=first.timing_kind if is_timed else None,
-            terms=[term for clip in run for term in clip.terms],
+            annotations=concatenated(annotations),
             columns={
                 k: v for k, v in first.columns.items() if all(c.columns.get(k) == v for c in run)
             },

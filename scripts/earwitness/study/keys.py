@@ -45,6 +45,12 @@ def _existing(path: Path, info: ValidationInfo) -> Path:
     return path
 
 
+def _outside_results(path: Path, info: ValidationInfo) -> Path:
+    if folder_of(info) and path.resolve().is_relative_to(Path("results").resolve()):
+        raise ValueError("it cannot lie in results/, which is meant to be deleted. Move it out.")
+    return path
+
+
 def distinct(values: list[Any]) -> list[Any]:
     return list(dict.fromkeys(values))
 
@@ -56,6 +62,8 @@ LanguageTag = Annotated[str, AfterValidator(languages.canonical)]
 LanguageTags = Annotated[list[LanguageTag], OneOrMore, Field(min_length=1)]
 StudyPath = Annotated[Path, AfterValidator(_beside_study)]
 ExistingPath = Annotated[StudyPath, AfterValidator(_existing)]
+KeptPath = Annotated[ExistingPath, AfterValidator(_outside_results)]
+KeptFolder = Annotated[StudyPath, AfterValidator(_outside_results)]
 Options = Annotated[dict[str, JsonValue], BeforeValidator(typed)]
 # A corpus or a system as plain JSON, which is what a rule's params hold.
 Section = dict[str, Any]
@@ -65,9 +73,14 @@ _NOTHING = ("", "~", "null")
 
 
 class Settings(
-    BaseModel, frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True
+    BaseModel,
+    frozen=True,
+    extra="forbid",
+    allow_inf_nan=False,
+    coerce_numbers_to_str=True,
+    defer_build=True,
 ):
-    """A mapping in the study file."""
+    """A mapping in the study file. Its schema is built on first use, as a study uses few of them."""
 
     @model_validator(mode="before")
     @classmethod

@@ -15,10 +15,15 @@ from earwitness.study.schema import Study
 
 S = TypeVar("S", bound=Settings)
 Kinds = Mapping[str, type[Settings]]
+# The key that says what kind each section of a group is.
+_KIND_KEYS = {"corpora": "source", "systems": "provider", "conditions": "stress"}
 
 
 def load_study(
-    path: Path, sources: Kinds, providers: Kinds, overrides: Mapping[str, Any] | None = None
+    path: Path,
+    kinds: Mapping[str, Kinds],
+    judge: type[Settings],
+    overrides: Mapping[str, Any] | None = None,
 ) -> Study:
     """The study, with defaults filled in and every path absolute."""
     document = read_document(path)
@@ -32,16 +37,19 @@ def load_study(
             problems.extend(((*at, *e["loc"]), _explain(e)) for e in error.errors())
             return None
 
-    for group, key, kinds in (("corpora", "source", sources), ("systems", "provider", providers)):
-        sections = values.get(group)
+    if isinstance(values.get("judge"), dict):
+        checked = validate(judge, values["judge"], ("judge",))
+        values["judge"] = checked and checked.model_dump(mode="json", exclude_none=True)
+    for group, key in _KIND_KEYS.items():
+        sections, known = values.get(group), kinds[key]
         for name, section in sections.items() if isinstance(sections, dict) else ():
             if not isinstance(section, dict):
                 continue
             kind = str(section.get(key, ""))
-            if kind not in kinds:
+            if kind not in known:
                 wrong = f"there is no {key} `{kind}`." if kind else "this key is required."
-                problems.append(((group, name, key), f"{wrong} {suggestion(kind, kinds)}"))
-            elif settings := validate(kinds[kind], section, (group, name)):
+                problems.append(((group, name, key), f"{wrong} {suggestion(kind, known)}"))
+            elif settings := validate(known[kind], section, (group, name)):
                 values[group][name] = settings.model_dump(mode="json", exclude_none=True)
     study = validate(Study, values, ())
 

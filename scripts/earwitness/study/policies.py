@@ -112,6 +112,7 @@ class Check(Settings, frozen=True):
     language: LanguageTags | None = None
     split: Names | None = None
     mode: Annotated[list[Mode], OneOrMore] | None = None
+    condition: Names | None = None
     slice: Names | None = None
 
     @model_validator(mode="after")

@@ -3,19 +3,18 @@
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from earwitness.rows import NormalizerName
+from earwitness.rows import CLEAN, NormalizerName, lane_of
 from earwitness.study.keys import (
     Column,
-    ExistingPath,
+    KeptFolder,
+    KeptPath,
     Name,
     OneOrMore,
     Section,
     Settings,
-    StudyPath,
     distinct,
-    folder_of,
 )
 from earwitness.study.policies import Audits, Bundling, Check, ListOfOne, Next, Readiness
 
@@ -33,19 +32,42 @@ class Repeats(Settings, frozen=True):
     clips: Annotated[int, Field(ge=1)] = 20
 
 
+def _one_for_each_level(conditions: dict[str, Section]) -> dict[str, Section]:
+    """`cafe` with `snr_db: [10, 0]` stands for `cafe_10dB` and `cafe_0dB`."""
+    named = []
+    for name, section in conditions.items():
+        if name.casefold() == CLEAN:
+            raise ValueError(f"`{CLEAN}` always runs, and no other condition can have its name.")
+        levels = section.get("snr_db")
+        if (
+            isinstance(levels, list)
+            and len(levels) > 1
+            and all(isinstance(n, float) for n in levels)
+        ):
+            named += [(f"{name}_{level:zg}dB", section | {"snr_db": [level]}) for level in levels]
+        else:
+            named.append((name, section))
+    if len(dict(named)) < len(named):
+        raise ValueError("a level of a list of SNRs has the name of another condition. Rename one.")
+    return dict(named)
+
+
 class Study(Settings, frozen=True):
     id: Name
     corpora: Annotated[dict[Name, Section], Field(min_length=1)]
     systems: Annotated[dict[Name, Section], Field(min_length=1)]
+    conditions: Annotated[dict[Name, Section], AfterValidator(_one_for_each_level)] = Field(
+        default_factory=dict
+    )
     candidate: Name | None = None
     baseline: str | None = None
     show_holdout: bool = False
-    selection: Annotated[list[ExistingPath], OneOrMore] = Field(default_factory=list)
+    selection: Annotated[list[KeptPath], OneOrMore] = Field(default_factory=list)
     modes: Annotated[
         list[Literal["explicit", "auto"]], OneOrMore, Field(min_length=1), AfterValidator(distinct)
     ] = Field(default=["explicit"])
     budget: Budget = Budget()
-    evidence: StudyPath = Field(default_factory=lambda: Path("evidence").absolute())
+    evidence: KeptFolder = Field(default_factory=lambda: Path("evidence").absolute())
     concurrency: Annotated[int, Field(ge=1, le=256)] = 1
     cut_at_pauses_s: Annotated[float, Field(ge=2)] | None = None
     repeats: (
@@ -67,19 +89,21 @@ class Study(Settings, frozen=True):
     next: Next = Next()
     gate: Annotated[list[Check], ListOfOne] = Field(default_factory=list)
     bundle: Bundling = Bundling()
+    judge: Section | None = None
 
-    @model_validator(mode="after")
-    def _keep_inputs_out_of_results(self, info: ValidationInfo) -> Self:
-        for key, path in [("evidence", self.evidence), *(("selection", p) for p in self.selection)]:
-            if folder_of(info) and path.resolve().is_relative_to(Path("results").resolve()):
-                raise ValueError(
-                    f"`{key}` cannot lie in results/, which is meant to be deleted. Move it out."
-                )
-        return self
+    @property
+    def lanes(self) -> dict[str, tuple[str, str]]:
+        """Each corpus under each of its conditions, the clean ones first."""
+        return {
+            lane_of(corpus, name): (corpus, name)
+            for name, section in {CLEAN: Section(), **self.conditions}.items()
+            for corpus in self.corpora
+            if corpus in section.get("corpora", self.corpora)
+        }
 
     @model_validator(mode="after")
     def _refuse_names_that_differ_only_in_case(self) -> Self:
-        for names in (self.corpora, self.systems):
+        for names in (self.corpora, self.systems, self.conditions):
             if len({name.casefold() for name in names}) < len(names):
                 raise ValueError(
                     f"two of {', '.join(names)} differ only in letter case, and would share a "

@@ -25,6 +25,14 @@ def _drop_tags(text: str) -> str:
     return text
 
 
+def blank_tags(text: str) -> str:
+    """The same, but every other character keeps its place."""
+    found = 1
+    while found and ("[" in text or "<" in text or "［" in text):
+        text, found = _TAG.subn(lambda tag: " " * len(tag[0]), text)
+    return text
+
+
 class _Memo(dict[str, str]):
     def __init__(self, function: Callable[[str], str]) -> None:
         self.function = function

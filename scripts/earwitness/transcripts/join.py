@@ -11,11 +11,12 @@ from earwitness.errors import InputError, counted, some
 from earwitness.formats.media import MEDIA_SUFFIXES
 from earwitness.formats.plain import suffix_of
 from earwitness.formats.segments import stem_of
+from earwitness.timeline import Word
 from earwitness.transcripts.matching import by_audio
 from earwitness.transcripts.saved import Saved, Transcripts, in_time_order, merged, midpoint
 
 # A transcript for each reference; None where there is none.
-Texts = list[str | None]
+Texts = list[Saved | None]
 Key = Callable[[Saved], str]
 _UNNAMED = {"row", "position"}
 
@@ -28,29 +29,40 @@ class Joined:
     unknown: dict[str, list[str]]
     warnings: list[str]
 
+    def texts(self, system: str) -> list[str | None]:
+        return [entry.text if entry else None for entry in self.hypotheses[system]]
 
-def join(reference: Transcripts, systems: Mapping[str, Transcripts]) -> Joined:
+
+def join(reference: Transcripts, systems: Mapping[str, Transcripts], whole: bool = False) -> Joined:
+    """`whole` joins the segments of each recording, whatever the systems' are."""
     sources = [reference, *systems.values()]
     joined = Joined(reference.entries, {}, {}, [w for source in sources for w in source.warnings])
     namings = {source.named_by for source in sources}
     if _one_recording_each(sources):
         # Whatever the files are called.
         joined.references = [merged(reference.path.stem, in_time_order(reference.entries))]
-        joined.hypotheses = {
-            n: [merged("", in_time_order(s.entries)).text] for n, s in systems.items()
-        }
+        joined.hypotheses = {n: [merged("", in_time_order(s.entries))] for n, s in systems.items()}
         return joined
     if namings <= _UNNAMED:
         _join_by_row(reference, systems, joined)
         return joined
 
     key = _recording_key(reference, systems)
+    if whole and any(entry.recording for entry in reference.entries):
+        _join_by_recording(reference, systems, key, joined)
+        return joined
     for name, system in systems.items():
         found = _by_id(reference, system) or _by_time(reference.entries, system.entries, key)
         if found:
             joined.hypotheses[name], joined.unknown[name] = found
     if len(joined.hypotheses) < len(systems):
         _join_by_recording(reference, systems, key, joined)
+        if len(joined.references) < len(reference.entries):
+            joined.warnings.append(
+                "The transcripts are not cut like the references, so whole recordings "
+                f"({len(joined.references):,}) are scored in place of segments "
+                f"({len(reference.entries):,})."
+            )
     else:
         scored = [not entry.ignored for entry in reference.entries]
         joined.references = list(compress(reference.entries, scored))
@@ -94,7 +106,7 @@ def _join_by_row(
                 * (source.format == "lines")
             )
     joined.references = reference.entries[: max(filled)]
-    joined.hypotheses = {n: [e.text for e in s.entries[: max(filled)]] for n, s in systems.items()}
+    joined.hypotheses = {n: [*s.entries[: max(filled)]] for n, s in systems.items()}
 
 
 def _by_id(reference: Transcripts, system: Transcripts) -> tuple[Texts, list[str]] | None:
@@ -120,7 +132,7 @@ def _by_id(reference: Transcripts, system: Transcripts) -> tuple[Texts, list[str
         or _cut_otherwise(references, found, entries, unknown)
     ):
         return None
-    return [entry.text if entry else None for entry in found], unknown
+    return found, unknown
 
 
 def _cut_otherwise(
@@ -181,7 +193,7 @@ def _by_time(
     if not (all(entry.span for entry in references) and all(entry.words for entry in entries)):
         return None
     recordings = _grouped(references, key)
-    heard: dict[str, list[str]] = {}
+    heard: dict[str, list[Word]] = {}
     for name, parts in _grouped(entries, key).items():
         segments = recordings.get(name, [])
         heard |= {segment.id: [] for segment in segments}
@@ -190,12 +202,14 @@ def _by_time(
             (w for part in parts for w in part.words or ()), key=lambda w: w.start_ms or 0
         )
         for word in words if segments else ():
-            heard[segments[min(bisect_right(ends, midpoint(word)), len(ends) - 1)].id].append(
-                word.text
-            )
+            heard[segments[min(bisect_right(ends, midpoint(word)), len(ends) - 1)].id].append(word)
     if not heard:
         return None
-    texts = [" ".join(heard[entry.id]) if entry.id in heard else None for entry in references]
+    segments_heard = {
+        name: Saved(name, "", " ".join(word.text for word in own), words=own)
+        for name, own in heard.items()
+    }
+    texts = [segments_heard.get(entry.id) for entry in references]
     return texts, sorted({key(entry) for entry in entries} - recordings.keys())
 
 
@@ -218,9 +232,8 @@ def _join_by_recording(
             parts = [
                 [texts[position[e.id]] for e in r if not e.ignored] for r in recordings.values()
             ]
-            hypotheses[name] = [
-                " ".join(filter(None, part)) if set(part) != {None} else None for part in parts
-            ]
+            found = ([one for one in part if one and one.text is not None] for part in parts)
+            hypotheses[name] = [merged("", own) if own else None for own in found]
             continue
         own = _grouped(system.entries, key)
         if not any(entry.text for entry in system.entries) and own.keys().isdisjoint(recordings):
@@ -232,7 +245,7 @@ def _join_by_recording(
                 f"look like {some([entry.id for entry in reference.entries], 2)}. "
                 "Use the same ids, or set `format` or `reference_format` if a file was misread."
             )
-        hypotheses[name] = [merged(r, own[r]).text if r in own else None for r in recordings]
+        hypotheses[name] = [merged(r, own[r]) if r in own else None for r in recordings]
         joined.unknown[name] = sorted(own.keys() - recordings.keys())
         if any(entry.ignored for entry in reference.entries):
             joined.warnings.append(
@@ -240,8 +253,3 @@ def _join_by_recording(
             )
     joined.references = [merged(name, parts) for name, parts in recordings.items()]
     joined.hypotheses = hypotheses
-    if len(recordings) < len(reference.entries):
-        joined.warnings.append(
-            f"The transcripts are not cut like the references, so whole recordings ({len(recordings):,}) "
-            f"are scored in place of segments ({len(reference.entries):,})."
-        )

@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from earwitness.errors import InputError, counted, some
 from earwitness.formats.segments import Segment, clean_id, stem_of
+from earwitness.timeline import SAMPLES_PER_MS, TimeMap
 from earwitness.transcripts.saved import (
     Saved,
     Transcripts,
@@ -96,6 +97,7 @@ def _by_time(
         parts = [pieces[name][index][2] for _, index in inside]
         result = merged("", parts) if parts else Saved("", entries[0].place, "")
         shift = round(start * 1000)
+        result.annotations = result.annotations.retimed(TimeMap.shift(-shift * SAMPLES_PER_MS))
         result.words = [
             replace(w, start_ms=(w.start_ms or 0) - shift, end_ms=(w.end_ms or 0) - shift)
             for part in parts

@@ -51,6 +51,15 @@ def read_transcripts(path: Path, reading: Reading) -> Transcripts:
             f"{reading.alternatives} holds no alternatives for {transcripts}. They go with Rev's "
             ".nlp references: a.norm.json for a.nlp."
         )
+    if (
+        reading.reference
+        and reading.entities
+        and not any(e.annotations.tags for e in transcripts.entries)
+    ):
+        raise InputError(
+            f"{reading.entities} holds no entities for {transcripts}. They go with Rev's .nlp "
+            "references: a.wer_tag.json for a.nlp."
+        )
     return checked(transcripts)
 
 

@@ -1,16 +1,20 @@
-"""Rev's `.nlp`, one token a line, and its `.norm.json` of accepted spoken forms."""
+"""Rev's `.nlp`, one token a line, with its files of accepted spoken forms and of entities."""
 
 import json
 import re
-from collections.abc import Callable
-from itertools import groupby
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import groupby, zip_longest
+from operator import add
 from pathlib import Path
 
-from earwitness.errors import InputError
+from earwitness.annotations import Annotations, Tag
+from earwitness.errors import InputError, counted
 from earwitness.formats.cells import seconds
 from earwitness.formats.columns import column_name
 from earwitness.formats.plain import read_text
-from earwitness.rows import Choices, Word
+from earwitness.rows import Choices
+from earwitness.timeline import Word
 from earwitness.transcripts.saved import Reading, Transcripts, whole
 
 _TAG_ID = re.compile(r"(\d+):")
@@ -38,25 +42,62 @@ def _columns(path: Path) -> Callable[[str], list[str]]:
 
 def read_nlp(path: Path, reading: Reading) -> Transcripts:
     column = _columns(path)
-    tokens = column("token")
+    tokens = list(map(add, column("token"), column("punctuation")))
     entry = whole(path, " ".join(tokens))
+    result = Transcripts(path, "nlp", [entry], "file")
     starts, ends = column("ts"), column("endts")
+    speakers = [name.strip() or None for name in column("speaker")] if reading.speakers else []
     if reading.word_times and tokens and all(map(str.strip, starts + ends)):
         try:
             entry.words = [
-                Word(token.strip(), round(seconds(start) * 1000), round(seconds(end) * 1000))
-                for token, start, end in zip(tokens, starts, ends, strict=True)
+                Word(
+                    token.strip(),
+                    round(seconds(start) * 1000),
+                    round(seconds(end) * 1000),
+                    speaker=name,
+                )
+                for token, start, end, name in zip_longest(tokens, starts, ends, speakers)
             ]
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
-    result = Transcripts(path, "nlp", [entry], "file")
-    if reading.reference and (forms := reading.alternatives):
-        forms = forms / f"{path.stem}.norm.json" if forms.is_dir() else forms
-        if forms.exists():
-            entry.choices = _choices(tokens, column("tags"), _spoken_forms(forms))
-        else:
-            result.warnings.append(f"There is no {forms}, so {path.name} is scored as written.")
+    elif any(speakers):
+        runs = groupby(zip(speakers, tokens, strict=True), key=lambda pair: pair[0])
+        turns = [Word(" ".join(t for _, t in run), None, None, speaker=name) for name, run in runs]
+        entry.annotations = Annotations(turns=turns)
+
+    def beside(given: Path | None, suffix: str, otherwise: str) -> Path | None:
+        if not (reading.reference and given):
+            return None
+        if (file := given / f"{path.stem}{suffix}" if given.is_dir() else given).exists():
+            return file
+        result.warnings.append(f"There is no {file}, so {path.name} {otherwise}.")
+        return None
+
+    if forms := beside(reading.alternatives, ".norm.json", "is scored as written"):
+        entry.choices = _choices(tokens, column("tags"), _spoken_forms(forms))
+    if classes := beside(reading.entities, ".wer_tag.json", "has no entities"):
+        tags = list(_entities(tokens, column("wer_tags"), classes))
+        entry.annotations = replace(entry.annotations, tags=[tag for tag in tags if tag.label])
+        if unknown := len(tags) - len(entry.annotations.tags):
+            result.warnings.append(
+                f"{classes} has no class for {counted(unknown, 'tag')}, left out."
+            )
     return result
+
+
+def _entities(tokens: list[str], tags: list[str], path: Path) -> Iterator[Tag]:
+    start = 0
+    try:
+        entities = json.loads(read_text(path)).items()
+        classes = {id: column_name(entity["entity_type"]) for id, entity in entities}
+        for token, ids in zip(tokens, tags, strict=True):
+            for id in re.findall(r"\d+", ids):
+                yield Tag(start, start + len(token), classes.get(id, ""))
+            start += len(token) + 1
+    except (json.JSONDecodeError, KeyError, TypeError, AttributeError):
+        raise InputError(
+            f'{path} is not a Rev entity file, which looks like {{"0": {{"entity_type": "YEAR"}}}}.'
+        ) from None
 
 
 def _spoken_forms(path: Path) -> dict[str, list[str]]:

@@ -1,11 +1,13 @@
 """What every reader returns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from earwitness.annotations import NO_ANNOTATIONS, Annotations, concatenated
 from earwitness.formats.segments import Segment, clean_id
-from earwitness.rows import Choices, Word
+from earwitness.rows import Choices
+from earwitness.timeline import Word
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,10 @@ class Reading:
     keep: Sequence[str] = ()
     # False lets a reader skip word times that are slow to read.
     word_times: bool = True
+    # False lets a reader skip who said what.
+    speakers: bool = True
+    # Rev's entity files, or their folder.
+    entities: Path | None = None
 
 
 @dataclass(slots=True)
@@ -46,6 +52,7 @@ class Saved:
     # Timed pieces that are longer than words.
     cues: list[Word] | None = None
     columns: dict[str, str] | None = None
+    annotations: Annotations = NO_ANNOTATIONS
 
 
 @dataclass
@@ -77,11 +84,22 @@ def merged(name: str, entries: Sequence[Saved]) -> Saved:
     result = Saved(name, first.place, " ".join(part.text for part in parts if part.text))
     if any(part.choices for part in parts):
         result.choices = [slot for part in parts for slot in part.choices or [[part.text or ""]]]
+    if parts and all(part.words for part in parts):
+        result.words = [word for part in parts for word in part.words or ()]
+    if said := [(part.text, part.annotations) for part in parts if part.text]:
+        result.annotations = concatenated(said)
+    if len(parts) > 1 and all(part.speaker and part.span for part in parts):
+        result.annotations = replace(result.annotations, turns=list(map(_turn, parts)))
     # What the parts agree on holds for the whole.
     for fact in ("speaker", "language", "columns"):
         if parts and all(getattr(part, fact) == getattr(parts[0], fact) for part in parts):
             setattr(result, fact, getattr(parts[0], fact))
     return result
+
+
+def _turn(part: Saved) -> Word:
+    start, end = (round(1000 * time) for time in part.span or ())
+    return Word(part.text or "", start, end, speaker=part.speaker)
 
 
 def in_time_order(entries: Sequence[Saved]) -> list[Saved]:

@@ -11,7 +11,8 @@ from earwitness.errors import InputError, refuse_if_any
 from earwitness.formats.cells import seconds
 from earwitness.formats.plain import numbered_lines, read_text
 from earwitness.formats.segments import clean_id
-from earwitness.rows import Choices, Word
+from earwitness.rows import Choices
+from earwitness.timeline import Word
 from earwitness.transcripts.saved import Reading, Saved, Transcripts, channel_letter
 
 T = TypeVar("T")

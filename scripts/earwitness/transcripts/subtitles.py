@@ -2,12 +2,14 @@
 
 import html
 import re
+from dataclasses import replace
 from pathlib import Path
 
+from earwitness.annotations import Annotations
 from earwitness.errors import InputError
 from earwitness.formats.cells import seconds
 from earwitness.formats.plain import read_text
-from earwitness.rows import Word
+from earwitness.timeline import Word
 from earwitness.transcripts.saved import Reading, Transcripts, whole
 
 _TIME = r"(?:\d+:)?\d+:\d+(?:[.,]\d+)?"
@@ -28,10 +30,11 @@ def read_subtitles(path: Path, reading: Reading) -> Transcripts:
         fresh = texts[1:] if rolling and texts[:1] == [shown] else texts
         shown = texts[-1] if texts else shown
         start, end = (round(seconds(time) * 1000) for time in timing.groups())
-        cues.append(Word(" ".join(fresh), start, end))
+        cues.append(Word("\n".join(fresh), start, end))
     cues = sorted((cue for cue in cues if cue.text), key=lambda cue: cue.start_ms or 0)
-    entry = whole(path, " ".join(cue.text for cue in cues))
-    entry.cues = cues
+    flat = [replace(cue, text=cue.text.replace("\n", " ")) for cue in cues]
+    entry = whole(path, " ".join(cue.text for cue in flat))
+    entry.cues, entry.annotations = flat, Annotations(cues=cues)
     return Transcripts(
         path, "vtt" if source.lstrip().startswith("WEBVTT") else "srt", [entry], "file"
     )

@@ -23,8 +23,10 @@ def read_systems(
         return _in_one_file(reference, columns, as_reference, as_system)
     if len(columns) > 1:
         raise InputError("Several columns are for one table that holds the references too.")
-    references = read_transcripts(reference, replace(as_reference, word_times=False))
-    timed = any(entry.span for entry in references.entries)
+    references = read_transcripts(
+        reference, replace(as_reference, word_times=as_reference.speakers)
+    )
+    timed = as_system.speakers or any(e.span or e.annotations.cues for e in references.entries)
     as_system = replace(as_system, word_times=timed, column=columns[0] if columns else None)
     systems = [read_transcripts(path, as_system) for path in hypotheses]
     return references, dict(zip(system_names(hypotheses), systems, strict=True))

@@ -14,6 +14,7 @@ from earwitness.formats.read import read_table
 from earwitness.formats.records import from_records
 from earwitness.formats.segments import cell, clean_id, default_ids, segments_of, stem_of
 from earwitness.formats.table import Table
+from earwitness.transcripts import annotations
 from earwitness.transcripts.saved import Reading, Saved, Transcripts, channel_letter
 
 T = TypeVar("T")
@@ -90,8 +91,14 @@ def from_table(table: Table, reading: Reading) -> Transcripts:
         for index, entry in enumerate(entries if reading.keep else ()):
             kept = ((key, table.columns[key][index]) for key in table.present(reading.keep))
             entry.columns = {key: value for key, value in kept if value}
+        for index, entry in enumerate(entries if table.present(annotations.COLUMNS) else ()):
+            try:
+                entry.annotations = annotations.annotations_of(table, index, entry.text)
+            except InputError as error:
+                problems.append(f"{entry.place}: {error}")
     else:
         fill("words", ["pred_words"], cells.words)
+        fill("speaker", columns.SPEAKER, str)
         fill("detected_language", ["detected_language"], languages.canonical)
     fill("recording", table.present(_RECORDING)[:1], clean_id)
     fill("channel", ["channel"], _channel)

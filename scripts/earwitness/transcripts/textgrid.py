@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from earwitness.errors import InputError
-from earwitness.rows import Word
+from earwitness.timeline import Word
 from earwitness.transcripts.saved import Reading, Transcripts, whole
 
 

@@ -14,8 +14,9 @@ from earwitness.providers import prices
 from earwitness.providers.base import Engine, Model, Request, entries_in
 from earwitness.providers.hosted import origins
 from earwitness.providers.hosted.calls import Call, Link
-from earwitness.rows import SAMPLE_RATE, Clip, Mode, Timing
+from earwitness.rows import Clip, Mode, Timing
 from earwitness.study.keys import OneOrMore
+from earwitness.timeline import SAMPLE_RATE
 from earwitness.watch import Watch
 
 Positive = Annotated[float, Field(gt=0)]

@@ -9,7 +9,7 @@ from earwitness.providers.base import Request, Transcript
 from earwitness.providers.hosted.base import Hosted
 from earwitness.providers.hosted.calls import Call
 from earwitness.providers.vendors.replies import raise_if_error, text_of, timed_words, word
-from earwitness.rows import Word
+from earwitness.timeline import Word
 
 Fields = dict[str, JsonValue]
 _WITH_WORD_TIMES: Fields = {"response_format": "verbose_json", "timestamp_granularities": ["word"]}

@@ -5,7 +5,7 @@ from typing import Any
 
 from earwitness import languages
 from earwitness.providers.base import RequestFailed, milliseconds
-from earwitness.rows import Word
+from earwitness.timeline import Word
 
 
 def text_of(value: Any) -> str:

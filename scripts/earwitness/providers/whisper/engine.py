@@ -24,8 +24,8 @@ from earwitness.providers.base import (
     milliseconds,
 )
 from earwitness.providers.whisper import models
-from earwitness.rows import Word
 from earwitness.study.keys import folder_of
+from earwitness.timeline import Word
 from earwitness.watch import Watch
 
 # The library's own default retries at random temperatures, so two runs would differ. Without that

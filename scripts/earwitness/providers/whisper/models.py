@@ -5,8 +5,7 @@ import logging
 import os
 import re
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import platformdirs
@@ -15,6 +14,7 @@ from earwitness import files
 from earwitness.errors import InputError
 from earwitness.evidence import Evidence, Record
 from earwitness.providers.base import SystemStopped
+from earwitness.transfer.weights import from_hub
 from earwitness.watch import Watch
 
 log = logging.getLogger(__name__)
@@ -116,16 +116,9 @@ def loadable(folder: Path | None, weights: str) -> Path:
     return converted
 
 
-@contextmanager
-def _hub(repository: str) -> Iterator[None]:
-    try:
-        yield
-    # The Hub's client raises its own errors, its HTTP library's and the system's.
-    except Exception as error:
-        cause = error.__cause__ or error
-        status = getattr(getattr(cause, "response", None), "status_code", None)
-        raise SystemStopped(
-            f"{repository} could not be fetched from the Hugging Face Hub "
-            f"({f'HTTP {status}' if status else type(cause).__name__}), and is no folder beside "
-            "the study. Check `model`, `revision`, the connection and, if it is private, HF_TOKEN"
-        ) from None
+def _hub(repository: str) -> AbstractContextManager[None]:
+    advice = (
+        "Nor is it a folder beside the study. Check `model`, `revision`, the connection and, if it "
+        "is private, HF_TOKEN"
+    )
+    return from_hub(repository, advice, SystemStopped)

@@ -15,9 +15,10 @@ from earwitness.errors import InputError
 from earwitness.formats import cells, columns
 from earwitness.formats.segments import Segment, cell, clean_id, default_ids, segment_of
 from earwitness.formats.table import Table
-from earwitness.rows import Choices, ReferenceKind, TimingKind
+from earwitness.rows import ReferenceKind, TimingKind
+from earwitness.transcripts import annotations
 from earwitness.transcripts.read import DOCUMENT_SUFFIXES, read_as_one
-from earwitness.transcripts.saved import Reading
+from earwitness.transcripts.saved import Reading, Saved
 from earwitness.watch import Watch
 
 _LICENCE = ("licence", "license")
@@ -25,7 +26,7 @@ _LICENCE = ("licence", "license")
 _UNDERSTOOD = {
     *columns.ID[:1], *columns.LANGUAGE, *columns.SPEAKER, *columns.START, *columns.END,
     *columns.AUDIO, *columns.REFERENCE, *columns.TEXT_FILE, *_LICENCE,
-    "channel", "reference_kind", "speech_expected", "split", "terms", "timing_kind", "words",
+    "channel", "reference_kind", "speech_expected", "split", *annotations.COLUMNS, "timing_kind", "words",
 }  # fmt: skip
 
 
@@ -91,15 +92,15 @@ class Manifest:
                 "on the corpus or in a column."
             )
         kinds = partial(cells.choice, valid=typing.get_args(ReferenceKind))
-        reference, choices = self._reference(index)
+        reference = self._reference(index)
         return Candidate(
             id=cell(table, index, table.present(columns.ID)[:1], clean_id) or "",
             origin=table.places[index],
             audio=self._find(segment.file),
             language=cell(table, index, columns.LANGUAGE, languages.canonical) or defaults.language,
             split=cell(table, index, ["split"], split_name) or defaults.split,
-            reference=reference,
-            choices=choices,
+            reference=reference.text,
+            choices=reference.choices,
             reference_kind=cell(table, index, ["reference_kind"], kinds) or defaults.reference_kind,
             speaker=cell(table, index, columns.SPEAKER, clean_id),
             speech_expected=cell(table, index, ["speech_expected"], cells.truth) is not False,
@@ -109,11 +110,12 @@ class Manifest:
             words=words,
             timing_kind=timing_kind,
             licence=cell(table, index, _LICENCE, str) or defaults.licence,
-            terms=cell(table, index, ["terms"], cells.terms) or [],
+            annotations=reference.annotations
+            | annotations.annotations_of(table, index, reference.text),
             columns=table.others(index, _UNDERSTOOD),
         )
 
-    def _reference(self, index: int) -> tuple[str | None, Choices | None]:
+    def _reference(self, index: int) -> Saved:
         text = (
             self.table.column(columns.REFERENCE)[index]
             if self.table.present(columns.REFERENCE)
@@ -128,9 +130,8 @@ class Manifest:
         ):
             file = text
         if not file:
-            return text, None
-        document = read_as_one(self.watch(self._find(file)), self.reading)
-        return document.text, document.choices
+            return Saved("", "", text)
+        return read_as_one(self.watch(self._find(file)), self.reading)
 
     def _located(self, written: str) -> Path | None:
         # A manifest may have been made on Windows, or name its accents in macOS's way.

@@ -1,5 +1,6 @@
 """`source: local`: recognise the layout at a path."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -7,18 +8,21 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from earwitness import files, languages
-from earwitness.corpus.source import Listed, Listing, split_name
+from earwitness.corpus.source import Candidate, Listed, Listing, split_name
 from earwitness.errors import InputError, counted, some
+from earwitness.evidence import Evidence
 from earwitness.formats import columns
 from earwitness.formats.read import TABLE_READERS, read_table
-from earwitness.formats.segments import Segment
+from earwitness.formats.segments import Segment, stem_of
 from earwitness.formats.table import Table
 from earwitness.rows import ReferenceKind, TimingKind
 from earwitness.sources.local import folders, kaldi
 from earwitness.sources.local.manifest import Defaults, Manifest
 from earwitness.study.keys import ExistingPath, LanguageTag
+from earwitness.timeline import Word
 from earwitness.transcripts.matching import match
 from earwitness.transcripts.read import read_transcripts
+from earwitness.transcripts.rttm import read_rttm, timed_by
 from earwitness.transcripts.saved import Reading, Transcripts
 from earwitness.watch import Watch
 
@@ -30,6 +34,8 @@ class Local(Listed, frozen=True):
     audio_root: ExistingPath | None = None
     references: ExistingPath | None = None
     alternatives: ExistingPath | None = None
+    entities: ExistingPath | None = None
+    turns: ExistingPath | None = None
     reference_format: str | None = None
     tier: str | None = None
     language: LanguageTag = languages.UNKNOWN
@@ -38,7 +44,7 @@ class Local(Listed, frozen=True):
     timing_kind: TimingKind | None = None
     licence: str | None = None
 
-    def listing(self, watch: Watch) -> Listing:
+    def listing(self, evidence: Evidence, watch: Watch) -> Listing:
         listing = Listing()
         table, roots = self._table(watch, listing)
         defaults = Defaults(
@@ -46,7 +52,14 @@ class Local(Listed, frozen=True):
         )
         roots = [self.audio_root, *roots] if self.audio_root else roots
         alternatives = watch.tree(self.alternatives) if self.alternatives else None
-        reading = Reading(True, self.reference_format, tier=self.tier, alternatives=alternatives)
+        entities = watch.tree(self.entities) if self.entities else None
+        reading = Reading(
+            True,
+            self.reference_format,
+            tier=self.tier,
+            alternatives=alternatives,
+            entities=entities,
+        )
         Manifest(table, roots, defaults, reading, watch).add_to(listing)
         if self.references and listing.candidates:
             _attach(read_transcripts(watch.tree(self.references), reading), listing)
@@ -57,6 +70,10 @@ class Local(Listed, frozen=True):
             )
         if alternatives and not any(clip.choices for clip in listing.candidates):
             listing.problems.append("`alternatives` fits no reference. It goes with .nlp files.")
+        if entities and not any(clip.annotations.tags for clip in listing.candidates):
+            listing.problems.append("`entities` fits no reference. It goes with .nlp files.")
+        if self.turns:
+            _attach_turns(read_rttm(watch.tree(self.turns)), listing)
         return listing
 
     def _table(self, watch: Watch, listing: Listing) -> tuple[Table, list[Path]]:
@@ -83,7 +100,11 @@ def _attach(references: Transcripts, listing: Listing) -> None:
     found, unknown = match(references, targets)
     listing.candidates = [
         replace(
-            clip, reference=saved.text, choices=saved.choices, speaker=clip.speaker or saved.speaker
+            clip,
+            reference=saved.text,
+            choices=saved.choices,
+            speaker=clip.speaker or saved.speaker,
+            annotations=saved.annotations | clip.annotations,
         )
         if saved
         else clip
@@ -99,6 +120,26 @@ def _attach(references: Transcripts, listing: Listing) -> None:
             "its references mark segments to ignore, but systems hear whole clips. "
             "Cut those segments out with `start` and `end`."
         )
+
+
+def _attach_turns(recordings: Mapping[str, list[Word]], listing: Listing) -> None:
+    def with_turns(clip: Candidate) -> Candidate:
+        start, end = round(1000 * (clip.start_s or 0)), round(1000 * (clip.end_s or 1e9))
+        inside = [
+            replace(
+                turn, start_ms=max(turn.start_ms or 0, start), end_ms=min(turn.end_ms or 0, end)
+            ).shifted(-start)
+            for turn in recordings.get(stem_of(str(clip.audio)), ())
+            if (turn.start_ms or 0) < end and start < (turn.end_ms or 0)
+        ]
+        return replace(clip, annotations=timed_by(clip.annotations, inside))
+
+    if recordings.keys().isdisjoint(stem_of(str(clip.audio)) for clip in listing.candidates):
+        listing.problems.append(
+            f"`turns` names no audio file of the corpus, but {some(list(recordings), 3)}. "
+            "Its second field is a file's name without the suffix."
+        )
+    listing.candidates = list(map(with_turns, listing.candidates))
 
 
 def _manifest_in(folder: Path, found: list[Path]) -> Path | None:

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from earwitness.audits.words import interval_defect
-from earwitness.rows import Clip, Word
-from earwitness.scoring.align import align
+from earwitness.scoring import align
 from earwitness.text.normalizers import normalizer
 from earwitness.text.scripts import mixed_tokens
+from earwitness.timeline import Word, interval_defect
 
 # A match this far off may be with another occurrence of the same words, as in a chorus.
 _SUSPECT_MS = 2000
@@ -38,14 +37,14 @@ class _Tokens:
 
 
 def time_errors(
-    clip: Clip, reference: Sequence[Word], heard: Sequence[Word]
+    reference: Sequence[Word], heard: Sequence[Word], language: str, duration_s: float
 ) -> dict[int, tuple[int, int]]:
     """Start and end error by the reference word's place.
 
     Only of exact matches whose edges are word edges on both sides, so that no time is interpolated.
     """
-    said, written = _Tokens.of(reference, clip.language), _Tokens.of(heard, clip.language)
-    hits = _hits(said, written)
+    said, written = _Tokens.of(reference, language), _Tokens.of(heard, language)
+    hits = align.hits(said.texts, written.texts)
     is_suspect = any(abs(said.starts[i] - written.starts[j]) > _SUSPECT_MS for i, j in hits.items())
     if is_suspect and len(said.texts) * len(written.texts) <= _MAX_PAIRS:
         hits = _nearest_hits(said, written)
@@ -53,22 +52,12 @@ def time_errors(
     errors = {}
     for index, span in said.spans.items():
         ours, theirs = reference[index], by_tokens.get(tuple(hits.get(i, -1) for i in range(*span)))
-        if theirs and ours.start_ms is not None and not interval_defect(theirs, clip.duration_s):
+        if theirs and ours.start_ms is not None and not interval_defect(theirs, duration_s):
             errors[index] = (
                 (theirs.start_ms or 0) - ours.start_ms,
                 (theirs.end_ms or 0) - (ours.end_ms or 0),
             )
     return errors
-
-
-def _hits(said: _Tokens, written: _Tokens) -> dict[int, int]:
-    hits: dict[int, int] = {}
-    here = there = 0
-    for step in align(said.texts, written.texts):
-        if step.operation == "equal":
-            hits |= {here + n: there + n for n in range(len(step.reference))}
-        here, there = here + len(step.reference), there + len(step.hypothesis)
-    return hits
 
 
 def _nearest_hits(said: _Tokens, written: _Tokens) -> dict[int, int]:

@@ -1,0 +1,18 @@
+rule stress_clips:
+    input:
+        clips=lambda wildcards: CLIPS.format(corpus=corpus_of(wildcards)),
+    output:
+        clips=CLIPS,
+    log:
+        LOGS + "/stress_clips/{corpus}.log",
+    wildcard_constraints:
+        corpus=one_of(LANES.keys() - STUDY.corpora.keys()),
+    threads: 4
+    params:
+        settings=lambda wildcards: STUDY.conditions[LANES[wildcards.corpus][1]] | {"corpora": None},
+        seed=STUDY.seed,
+        cut_at_pauses_s=STUDY.cut_at_pauses_s,
+        generation=noted(CLIPS),
+        code=digest("stress_clips"),
+    script:
+        "../scripts/stress_clips.py"

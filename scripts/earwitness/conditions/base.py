@@ -1,0 +1,93 @@
+"""A stressor says only how it changes samples. Seeding, storing and retiming are done for it."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, JsonValue
+
+from earwitness.rows import Clip
+from earwitness.study.keys import Name, OneOrMore, Settings
+from earwitness.timeline import SAMPLE_RATE, Stretch, TimeMap
+
+# At 16 kHz, with full scale at 1.
+Samples = NDArray[np.float64]
+
+# Stands in for the speech that a control lacks: -26 dBFS, the level of telephony's test signals.
+_NOMINAL_LEVEL = 10 ** (-26 / 20)
+_FRAME = SAMPLE_RATE // 50
+
+
+@dataclass(frozen=True)
+class Take:
+    """One clip, and what a stressor may use on it."""
+
+    clip: Clip
+    samples: Samples
+    rng: np.random.Generator
+    # The canonical audio of the stressor's `material`, less the clip's own.
+    recordings: list[Path] = field(default_factory=list)
+
+    @property
+    def level(self) -> float:
+        return (active_level(self.samples) if self.clip.speech_expected else 0) or _NOMINAL_LEVEL
+
+
+@dataclass(frozen=True)
+class Stressed:
+    samples: Samples
+    # None if every sample keeps its place.
+    time_map: TimeMap | None = None
+    non_speech: Stretch | None = None
+    # What was measured on the way, for the record.
+    facts: dict[str, JsonValue] = field(default_factory=dict)
+
+
+class Condition(Settings, frozen=True):
+    """A condition in the study file."""
+
+    stress: str
+    corpora: Annotated[list[Name], OneOrMore, Field(min_length=1)] | None = None
+
+
+class Stressor(Condition, frozen=True):
+    # Raise it when the same settings should give other audio, which is new requests for every user.
+    version: ClassVar[int] = 1
+    # Then no part of a clip is known to be free of speech.
+    adds_speech: ClassVar[bool] = False
+
+    @abstractmethod
+    def apply(self, take: Take) -> Stressed: ...
+
+    def material(self) -> Path | None:
+        """A recording that it mixes in, or a folder of them."""
+        return None
+
+    def depends_on(self, clip: Clip) -> JsonValue:
+        """What it uses of a clip beside its samples."""
+        return None
+
+
+def rms(samples: Samples) -> float:
+    return float(np.sqrt(np.mean(np.square(samples)))) if len(samples) else 0
+
+
+def frame_powers(samples: Samples) -> Samples:
+    """Of each 20 ms."""
+    size = min(_FRAME, len(samples))
+    powers: Samples = np.square(samples[: len(samples) // size * size]).reshape(-1, size).mean(1)
+    return powers
+
+
+def is_active(powers: Samples) -> NDArray[np.bool_]:
+    """Above -70 dBFS, and within 30 dB of the loud frames."""
+    return powers > max(1e-7, float(np.percentile(powers, 95)) / 1000)
+
+
+def active_level(samples: Samples) -> float:
+    """The RMS without the pauses, or their length would change what an SNR means."""
+    powers = frame_powers(samples)
+    return rms(np.sqrt(powers[is_active(powers)]))

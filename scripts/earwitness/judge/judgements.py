@@ -1,0 +1,218 @@
+"""judgements.json. It stands apart from the scores, so that no ranking can take it in unawares."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from earwitness import files, languages
+from earwitness.errors import counted
+from earwitness.judge import prompts
+from earwitness.judge.agreement import Labels, agreement, to_review
+from earwitness.judge.asking import MALFORMED, Bench, Question
+from earwitness.judge.prompts import SCORES, TOP_SCORE, Judgement, Summary
+from earwitness.judge.settings import Judge
+from earwitness.rows import About, lane_of
+from earwitness.scoring.cells import groups, rival_keys
+from earwitness.scoring.comparisons import compare, decide
+from earwitness.scoring.panel import Panel
+from earwitness.scoring.rate import ROWS, Rate
+from earwitness.scoring.rules import Pooling
+from earwitness.scoring.tasks import CELL_KEYS
+
+FORMAT_VERSION = 1
+# Of a reference and its transcript together.
+MAX_CHARACTERS = 20_000
+_REASONS_SUMMED_UP = 30
+_RATES = {name: Rate(name, (ROWS,), {"total": ROWS}, better=1, share=True) for name in SCORES}
+_ADVICE = {
+    "too_long": f"are longer than {MAX_CHARACTERS:,} characters. Cut the clips with `start` and `end`",
+    MALFORMED: f"got no answer that could be read in {len(prompts.REMINDERS)} tries",
+    "failed": "failed. `earwitness reconcile` can allow them again",
+    "interrupted": "were interrupted, and may have been billed. See `earwitness reconcile`",
+    "not_run": "were not run",
+}
+SHEET_COLUMNS = ("pair", "language", "reference", "transcript", "meaning", "reviewer")
+Row = dict[str, Any]
+
+
+def pair_id(language: str, reference: str, transcript: str) -> str:
+    """It starts with a letter, or a spreadsheet could take it for a number."""
+    return "p" + files.hash_json([language, reference, transcript])[:15]
+
+
+def judge_study(bench: Bench, scores: pa.Table, labels: Labels) -> tuple[About, list[Row]]:
+    """The result, and a blind sheet for reviewers."""
+    chosen = _chosen(scores, bench.judge, bench.study.seed)
+    names = [*CELL_KEYS, "clip", "reference", "hypothesis", "word_errors", "word_reference_length"]
+    rows = chosen.select(names).to_pylist()
+    questions = {}
+    for row in rows:
+        transcript = row["hypothesis"] or ""
+        row["pair"] = pair_id(row["language"], row["reference"], transcript)
+        if transcript.strip() and len(row["reference"] + transcript) <= MAX_CHARACTERS:
+            data = {
+                "language": languages.describe(row["language"]).name,
+                "reference": row["reference"],
+            }
+            lane = lane_of(row["corpus"], row["condition"])
+            questions[row["pair"]] = Question(data | {"transcript": transcript}, lane, row["clip"])
+    answers = bench.answers(prompts.RUBRIC, questions, Judgement)
+    pairs = [_judged(row, answers.get(row["pair"])) for row in rows]
+
+    by_language: defaultdict[str, dict[str, int | None]] = defaultdict(dict)
+    for row in rows:
+        if (answer := answers.get(row["pair"])) is not None:
+            by_language[row["language"]][row["pair"]] = getattr(answer, "meaning", None)
+    agreements = {language: agreement(own, labels) for language, own in by_language.items()}
+    validated = {language for language, found in agreements.items() if found["validated"]}
+    study = bench.study
+    cells, comparisons = _pooled(
+        chosen, pairs, validated, Pooling((), study.cluster_by, study.resamples, study.seed)
+    )
+    states = Counter(pair["state"] for pair in pairs)
+    # A summary of half the pairs would be paid for again.
+    summaries = {} if states["not_run"] else _summaries(bench, pairs)
+    result = {
+        "format_version": FORMAT_VERSION,
+        "study": study.id,
+        "kind": "model-judged",
+        "models": sorted(bench.models),
+        "prompt_version": prompts.VERSION,
+        "complete": not (states["not_run"] or states["interrupted"] or bench.has_work_left),
+        "agreement": [{"language": language} | found for language, found in agreements.items()],
+        "cells": cells,
+        "comparisons": comparisons,
+        "summaries": summaries,
+        "pairs": pairs,
+        "warnings": list(_warnings(states, bench.stopped, len(labels.keys() - questions.keys()))),
+    }
+    sheet = [
+        {"pair": pair, **questions[pair].data}
+        for own in by_language.values()
+        for pair in to_review(own)
+    ]
+    return result, sheet
+
+
+def _chosen(scores: pa.Table, judge: Judge, seed: int) -> pa.Table:
+    """A holdout's text is not in the scores unless it is shown, and so is not sent."""
+    scores = scores.filter(
+        (pc.field("repeat") == 0)
+        & (pc.field("reference") != "")
+        & pc.field("state").isin(["completed", "failed"])
+        & pc.field("condition").isin(judge.conditions)
+    )
+    parts = [scores.slice(0, 0)]
+    for keys, rows in groups(scores, ["corpus", "language"]):
+        if not judge.languages or languages.covers(judge.languages, keys["language"]):
+            ids = sorted(
+                rows["clip"].unique().to_pylist(), key=lambda id: files.hash_json([seed, id])
+            )
+            parts.append(rows.filter(pc.field("clip").isin(ids[: judge.clips_per_language])))
+    return pa.concat_tables(parts)
+
+
+def _judged(row: Row, answer: Judgement | str | None) -> Row:
+    entry = {key: row[key] for key in (*CELL_KEYS, "clip", "pair")} | dict.fromkeys(SCORES)
+    entry |= {"errors": [], "reason": None, "doubtful": False}
+    if isinstance(answer, Judgement):
+        # As when the judge has done what a transcript told it to.
+        is_doubtful = (
+            answer.accuracy == TOP_SCORE and 2 * row["word_errors"] > row["word_reference_length"]
+        )
+        return (
+            entry
+            | {name: getattr(answer, name) / TOP_SCORE for name in SCORES}
+            | {
+                "state": "judged",
+                "errors": sorted(set(answer.errors)),
+                "reason": answer.reason,
+                "doubtful": is_doubtful
+                and languages.describe(row["language"]).primary_metric == "wer",
+            }
+        )
+    if not (row["hypothesis"] or "").strip():
+        return entry | {
+            "state": "empty",
+            "meaning": 0.0,
+            "completeness": 0.0,
+            "errors": ["omission"],
+        }
+    return entry | {"state": answer or "too_long"}
+
+
+def _pooled(
+    chosen: pa.Table, pairs: Sequence[Row], validated: set[str], pooling: Pooling
+) -> tuple[list[Row], list[Row]]:
+    for name in SCORES:
+        chosen = chosen.append_column(name, pa.array([pair[name] for pair in pairs], pa.float64()))
+    chosen = chosen.append_column("place", pa.array(range(len(pairs)), pa.int64()))
+    cells, comparisons = [], []
+    for keys, rows in groups(chosen, rival_keys(chosen)):
+        systems = {found["system"]: own for found, own in groups(rows, ["system"])}
+        panel, is_validated = Panel(rows, systems, pooling, _RATES), keys["language"] in validated
+        for system, own in systems.items():
+            judged = [pairs[place] for place in own["place"].to_pylist()]
+            cells.append(
+                keys
+                | {
+                    "system": system,
+                    "planned": len(judged),
+                    "unjudged": sum(pair["meaning"] is None for pair in judged),
+                    "doubtful": sum(pair["doubtful"] for pair in judged),
+                    "validated": is_validated,
+                    "metrics": {
+                        n: panel.metric((system, n), own)[0]
+                        for n in SCORES
+                        if (system, n) in panel.terms
+                    },
+                    "errors": _errors(judged),
+                }
+            )
+        # Reviewers vouch for `meaning` alone. Fluency would even reward invention.
+        for two in combinations(systems, 2) if is_validated else ():
+            if comparison := compare(panel, "meaning", two, is_slice=False):
+                comparisons.append(keys | {"metric": "meaning"} | comparison)
+    decide(comparisons)
+    return cells, comparisons
+
+
+def _errors(pairs: Sequence[Row]) -> dict[str, int]:
+    return dict(sorted(Counter(kind for pair in pairs for kind in pair["errors"]).items()))
+
+
+def _summaries(bench: Bench, pairs: Sequence[Row]) -> dict[str, str | None]:
+    questions = {}
+    for system in dict.fromkeys(pair["system"] for pair in pairs):
+        if own := [p for p in pairs if p["system"] == system and p["state"] == "judged"]:
+            lowest = sorted(
+                (p for p in own if p["errors"]), key=lambda p: (p["meaning"], p["pair"])
+            )
+            questions[system] = Question(
+                {
+                    "transcripts": len(own),
+                    "means": {
+                        name: round(sum(p[name] for p in own) / len(own), 2) for name in SCORES
+                    },
+                    "errors": _errors(own),
+                    "reasons": [pair["reason"] for pair in lowest[:_REASONS_SUMMED_UP]],
+                }
+            )
+    answers = bench.answers(prompts.SUMMARY, questions, Summary)
+    return {system: getattr(answer, "summary", None) for system, answer in answers.items()}
+
+
+def _warnings(states: Mapping[str, int], stopped: str | None, strays: int) -> Iterator[str]:
+    if not states:
+        yield "No transcript with a reference is among its `languages` and `conditions`."
+    if stopped:
+        yield f"The judge stopped: {stopped}."
+    for state, advice in _ADVICE.items():
+        if states.get(state):
+            yield f"{states[state]:,} of its pairs {advice}."
+    if strays:
+        yield f"{counted(strays, 'label')} left out, as this study no longer has those texts."

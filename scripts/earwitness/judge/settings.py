@@ -1,0 +1,57 @@
+"""The key `judge`: a model behind an OpenAI-compatible `/chat/completions`."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, model_validator
+
+from earwitness.evidence import Record, read_record
+from earwitness.providers.base import Request, Transcript
+from earwitness.providers.hosted import origins
+from earwitness.providers.hosted.calls import Call
+from earwitness.providers.vendors.chat import OpenAIChat, tokens_of
+from earwitness.providers.vendors.replies import raise_if_error, text_of
+from earwitness.rows import CLEAN
+from earwitness.study.keys import KeptPath, OneOrMore
+from earwitness.study.policies import Names
+
+_FOR_AUDIO = {"usd_per_minute", "minimum_billed_s", "max_audio_s"}
+
+
+class Prompt(Record, frozen=True):
+    messages: list[dict[str, str]]
+    # What it was first needed for, so that `reconcile` can name it.
+    lane: str
+    clip: str
+
+
+class Judge(OpenAIChat, frozen=True):
+    provider: Literal["judge"] = "judge"
+    labels: Annotated[list[KeptPath], OneOrMore] = Field(default_factory=list)
+    conditions: Names = Field(default=[CLEAN])
+    clips_per_language: Annotated[int, Field(ge=1)] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _go_by_tokens(cls, values: Any) -> Any:
+        if isinstance(values, dict) and isinstance(url := values.get("base_url"), str):
+            for key in _FOR_AUDIO & values.keys():
+                raise ValueError(f"a judge hears no audio, so it has no `{key}`. Remove it.")
+            if not (values.get("usd_per_million_tokens") or origins.is_loopback(url)):
+                raise ValueError(
+                    "state its price as `usd_per_million_tokens: [input, output]`, which may be [0, 0]."
+                )
+        return values
+
+    def output_limit(self, duration_s: float) -> int:
+        # An answer takes about a hundred tokens, but some models think first.
+        return self.asked_limit or 2048
+
+    def call(self, request: Request) -> Call:
+        """What stands in the place of the audio is the stored prompt."""
+        return self.chat(read_record(request.audio, Prompt).messages, 0, dict(self.options))
+
+    def parse(self, reply: Any) -> Transcript:
+        """A refusal or a cut-off answer is only a malformed one, which is asked for again."""
+        raise_if_error(reply)
+        text = text_of(reply["choices"][0]["message"]["content"] or "")
+        return Transcript(text, model=reply.get("model"), tokens=tokens_of(reply))

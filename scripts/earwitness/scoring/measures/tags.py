@@ -1,0 +1,76 @@
+"""Error rates inside tagged spans of the reference: entities by class, and code-switching."""
+
+from collections import Counter, defaultdict
+from itertools import pairwise
+
+import pyarrow as pa
+
+from earwitness.annotations import CODE_SWITCH
+from earwitness.scoring.align import align, hits
+from earwitness.scoring.measures.base import Counts, Measure, Pair
+from earwitness.scoring.rate import Rate
+from earwitness.text.items import words_in
+from earwitness.text.scripts import mixed_tokens
+
+_COUNTS = ("errors", "hits", "reference_length")
+# The names that a token is counted under, with a place for each count's.
+Names = frozenset[str]
+
+
+def _count(pair: Pair) -> Counts:
+    if not pair.annotations.tags:
+        return {}
+    said, heard = (mixed_tokens(text).split() for text in pair.scored)
+    names = _names(pair, said)
+    found = Counter[tuple[str, str]]()
+    at = 0
+    for step in align(said, heard):
+        for own in names[at : at + len(step.reference)]:
+            kind = "hits" if step.operation == "equal" else "errors"
+            found.update((name, count) for name in own for count in (kind, "reference_length"))
+        # An insertion is a span's only if it stands inside it, or between it and the text's edge.
+        if step.operation == "insert" and (sides := names[max(0, at - 1) : at + 1]):
+            found.update({(name, "errors"): len(step.hypothesis) for name in sides[0] & sides[-1]})
+        at += len(step.reference)
+    return {
+        name.replace("*", count, 1): found[name, count] for name, _ in found for count in _COUNTS
+    }
+
+
+def _names(pair: Pair, scored: list[str]) -> list[Names]:
+    """Of each scored token. An accepted form, such as `twenty twenty`, takes the written one's tags."""
+    by_character = defaultdict(set)
+    for tag in pair.annotations.tags:
+        own = (
+            ["code_switch_*"] if tag.label == CODE_SWITCH else ["entity_*", f"entity_*/{tag.label}"]
+        )
+        for place in range(tag.start, tag.end):
+            by_character[place].update(own)
+    tokens = list(words_in(pair.reference, pair.normalize))
+    written = [
+        frozenset(name for place in range(start, end) for name in by_character.get(place, ()))
+        for _, start, end in tokens
+    ]
+    ties = [
+        (-1, -1),
+        *hits([token for token, *_ in tokens], scored).items(),
+        (len(tokens), len(scored)),
+    ]
+    names: list[Names] = []
+    for (a, b), (c, d) in pairwise(ties):
+        # A longer form that starts or ends like the written one leaves only added tokens.
+        replaced = written[a + 1 : c] or written[max(a, 0) : c + 1]
+        names += [frozenset[str]().union(*replaced)] * (d - b - 1) + written[c : c + 1]
+    return names
+
+
+def _rate(name: str) -> Rate:
+    counts = {count: f"{name}_{count}" for count in _COUNTS}
+    return Rate(counts["errors"], (counts["reference_length"],), counts)
+
+
+TAGS = Measure(
+    _count,
+    {f"{name}_{count}": pa.int64() for name in ("entity", "code_switch") for count in _COUNTS},
+    {"entity_error_rate": _rate("entity"), "code_switch_error_rate": _rate("code_switch")},
+)

@@ -1,0 +1,97 @@
+"""A rate is columns of the scores, each summed before they are divided."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from earwitness.scoring.bootstrap import Estimate, Values, wilson
+
+Metric = dict[str, Any]
+# Stands for a column of ones.
+ROWS = "rows"
+# The column that holds the counts of a measure's parts, under names such as `terms_total/dosage`.
+PARTS = "parts"
+# The mean count that gives no event in 2.5% of trials.
+_POISSON_LIMIT = 3.689
+
+
+@dataclass(frozen=True)
+class Rate:
+    numerator: str
+    denominator: tuple[str, ...]
+    # The sums to show beside the value, by the name to show them under.
+    counts: Mapping[str, str]
+    # -1 if lower is better. 0 if systems are not compared on it.
+    better: int = -1
+    # A share cannot pass 1. An error rate can, through insertions.
+    share: bool = False
+    # The numerator's, such as 2 in an F1.
+    weight: int = 1
+    # Such as "ms". Without one, the rate is a fraction.
+    unit: str | None = None
+    # The numerator and denominator of the reference's own rate, where it has one.
+    against: tuple[str, str] | None = None
+
+    def of_part(self, part: str) -> "Rate":
+        return replace(
+            self,
+            numerator=f"{self.numerator}/{part}",
+            denominator=tuple(f"{name}/{part}" for name in self.denominator),
+            counts={shown: f"{name}/{part}" for shown, name in self.counts.items()},
+        )
+
+    def terms(self, rows: pa.Table) -> tuple[Values, Values] | None:
+        """Each row's numerator and denominator, NaN where it was not measured."""
+        if not has(rows, self.numerator):
+            return None
+        above = self.weight * column(rows, self.numerator)
+        return above, np.sum([column(rows, name) for name in self.denominator], 0)
+
+    def metric(self, rows: pa.Table, estimate: Estimate | None) -> Metric:
+        measured = ~np.isnan(column(rows, self.numerator))
+
+        def total(name: str) -> float:
+            exact = float(np.nansum(column(rows, name)[measured]))
+            return exact if pa.types.is_floating(cells(rows, name).type) else int(exact)
+
+        above, below = self.weight * total(self.numerator), sum(map(total, self.denominator))
+        interval = None
+        if estimate:
+            low, high = estimate.rate_interval()
+            # A bootstrap of no errors finds none, and would claim certainty.
+            if self.unit and not above:
+                high = _POISSON_LIMIT / below
+            elif (isinstance(above, int) or not above) and above <= below and not self.unit:
+                floor = wilson(above / self.weight, below / self.weight)
+                low, high = min(low, floor[0]), max(high, floor[1])
+            interval = [low, min(high, 1.0) if self.share else high]
+        counts: Metric = {name: total(source) for name, source in self.counts.items()}
+        if self.against:
+            ours, size = map(total, self.against)
+            counts["reference_value"] = ours / size if size else None
+        return {"value": above / below if below else None, "interval": interval} | counts
+
+
+def share_of_clips(name: str, count: str = "clips", better: int = -1) -> Rate:
+    return Rate(name, (ROWS,), {count: name, "total": ROWS}, better, share=True)
+
+
+def cells(rows: pa.Table, name: str) -> pa.Array | pa.ChunkedArray:
+    if name == ROWS:
+        return pa.repeat(1, len(rows))
+    return pc.map_lookup(rows[PARTS], name, "first") if "/" in name else rows[name]
+
+
+def has(rows: pa.Table, name: str) -> bool:
+    is_there = (PARTS if "/" in name else name) in rows.column_names
+    return is_there and cells(rows, name).null_count < len(rows)
+
+
+def column(rows: pa.Table, name: str) -> Values:
+    """A column as floats, with NaN for what was not measured."""
+    floats = cells(rows, name).cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return np.asarray(floats, dtype=np.float64)

@@ -1,0 +1,84 @@
+"""Output that runs away: far longer than its reference, or stuck in a loop."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from earwitness.scoring.rate import Rate, share_of_clips
+from earwitness.text.normalizers import Normalize
+from earwitness.text.sounds import without_sounds
+
+MAX_LENGTH_RATIO = 1.5
+_REPEATS = 3
+# In characters, by the unit that a language is scored in.
+_SHORTEST_LOOP = {"word": 32, "char": 16}
+_LONGEST_PHRASE = 200
+
+COLUMNS = {
+    "excess_length": pa.float64(),
+    "excess_reference_length": pa.int64(),
+    "overlong": pa.bool_(),
+    "loop": pa.bool_(),
+}
+RATES = {
+    "excess_output": Rate(
+        "excess_length",
+        ("excess_reference_length",),
+        {
+            "excess": "excess_length",
+            "reference_length": "excess_reference_length",
+            "clips": "overlong",
+        },
+    ),
+    "repetition_loops": share_of_clips("loop"),
+}
+
+
+def runaway(
+    counts: Mapping[str, Any],
+    references: Sequence[str],
+    transcripts: Sequence[str],
+    normalize: Normalize,
+    unit: str,
+) -> dict[str, pa.Array]:
+    """The counts of edits rule out nearly every clip, so few transcripts are read again."""
+    length = counts[f"{unit}_reference_length"]
+    allowed = MAX_LENGTH_RATIO * length
+    excess = np.maximum(
+        0, length - counts[f"{unit}_deletions"] + counts[f"{unit}_insertions"] - allowed
+    )
+    for row in np.flatnonzero(excess).tolist():
+        text = normalize(without_sounds(transcripts[row]))
+        excess[row] = max(0, len(text.split() if unit == "word" else text) - allowed[row])
+
+    loops, shortest = np.zeros(len(length), bool), _SHORTEST_LOOP[unit]
+    added = counts["char_insertions"] + counts["char_substitutions"]
+    for row in np.flatnonzero(added >= shortest // 2).tolist():
+        loops[row] = _loops(normalize(without_sounds(transcripts[row])), references[row], shortest)
+    # Words on a control are counted as words in non-speech.
+    is_control = length == 0
+    return {
+        "excess_length": pa.array(excess, mask=is_control),
+        "excess_reference_length": pa.array(length, mask=is_control),
+        "overlong": pa.array(excess > 0, mask=is_control),
+        "loop": pa.array(loops),
+    }
+
+
+def _loops(text: str, reference: str, shortest: int) -> bool:
+    """Whether a phrase comes three times in a row, or more if it is short, and was not said so."""
+    text += " "
+    codes = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
+    for period in range(1, min(_LONGEST_PHRASE, len(text) // _REPEATS) + 1):
+        echoes = (codes[period:] == codes[:-period]).tobytes()
+        needed = max((_REPEATS - 1) * period, shortest - period)
+        start = echoes.find(b"\1" * needed)
+        while start >= 0:
+            end = echoes.find(b"\0", start) % (len(echoes) + 1)
+            # A chorus that was sung three times is no loop at four.
+            if text[start : start + (end + period - start) * 2 // 3] not in f" {reference} ":
+                return True
+            start = echoes.find(b"\1" * needed, end)
+    return False

@@ -1,0 +1,81 @@
+"""A text as the things that were said, each with its place in the text."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import regex
+
+from earwitness.text.normalizers import Normalize
+from earwitness.text.scripts import mixed_tokens
+from earwitness.text.standard import UNSPACED
+from earwitness.text.tokens import blank_tags
+
+_HAN_NUMBER = regex.compile("[〇零一二三四五六七八九十百千万萬億亿]+")
+_CHUNK = regex.compile(rf"{UNSPACED}[\p{{M}}ﾞﾟ]*|(?:(?!{UNSPACED})\S)+")
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    start: int
+    end: int
+    # What it may mean, the likeliest first. Items say the same if their readings, laid end to end,
+    # are equal: so `Office Guest` is `OfficeGuest`. A `sealed` reading never runs into the next.
+    readings: tuple[str, ...]
+    # Of a number, as they were written or spoken.
+    digits: str = ""
+    # Whether it is one name or number with the item before, as in `B72`.
+    glued: bool = False
+    # Where it could also be cut, as between `two` and `fifteen`.
+    joints: tuple[int, ...] = ()
+
+
+def sealed(value: object) -> str:
+    return f"‹{value}›"
+
+
+def words_in(text: str, normalize: Normalize) -> Iterator[tuple[str, int, int]]:
+    """Each normalised word, or character of an unspaced script, with the span that it came from."""
+    for chunk in _CHUNK.finditer(blank_tags(text)):
+        normalized = normalize(chunk[0])
+        for word in (normalized if normalized.isascii() else mixed_tokens(normalized)).split():
+            yield word, *chunk.span()
+
+
+def plain_items(text: str, normalize: Normalize) -> list[Item]:
+    items: list[Item] = []
+    in_number = False
+    for word, start, end in words_in(text, normalize):
+        is_han = bool(_HAN_NUMBER.fullmatch(word))
+        digits = word if is_han else "".join(filter(str.isdigit, word))
+        glued = is_han and in_number and items[-1].end == start
+        items.append(Item(start, end, (sealed(word),), digits, glued))
+        in_number = is_han
+    return items
+
+
+def places_of(wanted: Sequence[Item], items: Sequence[Item], within: range) -> Iterator[range]:
+    """The runs of items that say what is wanted, and are no part of a longer name or number."""
+    for first in within if wanted else ():
+        for end in _ends(wanted, items, first, within.stop) if not items[first].glued else ():
+            if end == len(items) or not items[end].glued:
+                yield range(first, end)
+                break
+
+
+def _ends(wanted: Sequence[Item], items: Sequence[Item], first: int, stop: int) -> Iterator[int]:
+    # How far each side has been read, and what one has said that the other has yet to.
+    waiting, seen = [(0, first, "", "")], set()
+    while waiting:
+        if (state := waiting.pop()) in seen:
+            continue
+        seen.add(state)
+        ours, theirs, said, heard = state
+        if said.startswith(heard) or heard.startswith(said):
+            said, heard = said[len(heard) :], heard[len(said) :]
+            if said:
+                more = items[theirs].readings if theirs < stop else ()
+                waiting += [(ours, theirs + 1, said, reading) for reading in more]
+            elif ours < len(wanted):
+                waiting += [(ours + 1, theirs, reading, heard) for reading in wanted[ours].readings]
+            elif not heard:
+                yield theirs

@@ -1,0 +1,33 @@
+"""Labels for sounds, which caption writers and recognisers put in all kinds of brackets."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+
+import regex
+
+from earwitness.text.items import words_in
+from earwitness.text.normalizers import normalizer
+from earwitness.text.tokens import blank_tags
+from earwitness.timeline import Word
+
+# A longer aside in round brackets is more likely to have been said.
+_LABEL = regex.compile(r"[(（][^()（）]{0,40}[)）]|【[^【】]{0,40}】|\*[^*]{1,40}\*")
+
+
+def without_sounds(text: str) -> str:
+    """Every other character keeps its place."""
+    return _LABEL.sub(lambda label: " " * len(label[0]), blank_tags(text))
+
+
+def spoken(text: str, language: str) -> list[str]:
+    """The words, or the characters of an unspaced script."""
+    return [word for word, *_ in words_in(without_sounds(text), normalizer("standard", language))]
+
+
+def spoken_words(words: Sequence[Word], language: str) -> list[tuple[str, Word]]:
+    """The same, each with the timed word that it is from. A label may run over several."""
+    ends = list(accumulate(len(word.text) + 1 for word in words))
+    text = without_sounds(" ".join(word.text for word in words))
+    found = words_in(text, normalizer("standard", language))
+    return [(token, words[bisect_right(ends, start)]) for token, start, _ in found]

@@ -1,0 +1,117 @@
+"""One number, as a numeral or in words: `1,250`, `twelve hundred and fifty`, `eighteenth`."""
+
+import re
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from earwitness.text.values.tokens import Tokens
+
+
+def _table(words: str, first: int = 0, step: int = 1) -> dict[str, int]:
+    return {word: first + index * step for index, word in enumerate(words.split())}
+
+
+_CARDINALS = _table(
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen"
+) | _table("twenty thirty forty fifty sixty seventy eighty ninety", 20, 10)
+_ORDINALS = _table(
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
+    "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth", 1,
+) | _table(
+    "twentieth thirtieth fortieth fiftieth sixtieth seventieth eightieth ninetieth", 20, 10
+)  # fmt: skip
+_SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_REPEATS = {"double": 2, "triple": 3}
+_NUMERAL = re.compile(r"[0-9]*\.?[0-9]+")
+_FRACTION = re.compile(r"([0-9]{1,4})[/⁄]([1-9][0-9]{0,3})")
+
+
+@dataclass(frozen=True, slots=True)
+class Number:
+    # With its leading and trailing zeros.
+    digits: str
+    first: int
+    end: int
+    in_words: bool
+    ordinal: bool = False
+
+    @property
+    def is_whole(self) -> bool:
+        return "." not in self.digits and not self.ordinal
+
+
+def written(value: Decimal) -> str:
+    return f"{value:f}".rstrip("0").rstrip(".") if "." in f"{value:f}" else f"{value:f}"
+
+
+def number(tokens: Tokens, at: int) -> Number | None:
+    if times := _REPEATS.get(tokens[at]):
+        digit = 0 if tokens.next(at + 1) in ("oh", "o") else _CARDINALS.get(tokens.next(at + 1), 10)
+        return Number(str(digit) * times, at, at + 2, True) if digit < 10 else None
+    if not (found := _hundreds(tokens, at)):
+        return None
+    if not found.ordinal and (end := tokens.after(found.end, "and a half", "and one half")):
+        found = replace(found, digits=written(Decimal(found.digits) + Decimal("0.5")), end=end)
+    return scaled(tokens, found)
+
+
+def scaled(tokens: Tokens, found: Number) -> Number:
+    """With any `million` or `thousand` after it, and the smaller parts that follow those."""
+    total, part, limit, result = Decimal(0), found, 10**15, found
+    while not part.ordinal and (scale := _SCALES.get(tokens.next(part.end), limit)) < limit:
+        total, limit, at = total + Decimal(part.digits) * scale, scale, part.end + 1
+        result = Number(written(total), found.first, at, True)
+        rest = _hundreds(tokens, at + (tokens[at] == "and")) if tokens.gap(at) in " ," else None
+        if not (rest and rest.in_words and int(rest.digits)):
+            break
+        # In `two thousand three thousand`, the three starts another number.
+        if _SCALES.get(tokens.next(rest.end), 0) >= limit:
+            break
+        part = rest
+        result = replace(part, digits=written(total + int(part.digits)), first=found.first)
+    return result
+
+
+def _hundreds(tokens: Tokens, at: int) -> Number | None:
+    is_one = tokens[at] == "a" and tokens.next(at + 1) in ("hundred", *_SCALES)
+    found = Number("1", at, at + 1, True) if is_one else _tens(tokens, at) or _numeral(tokens, at)
+    if not (found and found.is_whole and tokens.next(found.end) == "hundred"):
+        return found
+    value, end = int(found.digits[:20]) * 100, found.end + 1
+    rest = _tens(tokens, end + (tokens[end] == "and")) if tokens.next(end) else None
+    if rest and int(rest.digits) and tokens.next(rest.end) != "hundred":
+        return replace(rest, digits=str(value + int(rest.digits)), first=at)
+    return Number(str(value), at, end, True)
+
+
+def _tens(tokens: Tokens, at: int) -> Number | None:
+    word, unit = tokens[at], tokens.next(at + 1)
+    if word in _ORDINALS:
+        return Number(str(_ORDINALS[word]), at, at + 1, True, ordinal=True)
+    if (value := _CARDINALS.get(word)) is None:
+        return None
+    if value >= 20 and 0 < (ones := _CARDINALS.get(unit) or _ORDINALS.get(unit, 0)) < 10:
+        return Number(str(value + ones), at, at + 2, True, unit in _ORDINALS)
+    return Number(str(value), at, at + 1, True)
+
+
+def _numeral(tokens: Tokens, at: int) -> Number | None:
+    if part := _fraction(tokens[at]):
+        return Number(written(part), at, at + 1, False)
+    # A comma before three digits marks thousands, and any other is a decimal point.
+    digits = re.sub(r",(?=\d{3}(?!\d))", "", tokens[at]).replace(",", ".")
+    if not _NUMERAL.fullmatch(digits):
+        return None
+    if tokens[at + 1] in ("st", "nd", "rd", "th") and not tokens.gap(at + 1) and digits.isdigit():
+        return Number(digits, at, at + 2, False, ordinal=True)
+    if digits.isdigit() and 0 < (part := _fraction(tokens.next(at + 1))) < 1:
+        return Number(written(Decimal(digits) + part), at, at + 2, False)
+    return Number("0" + digits if digits[0] == "." else digits, at, at + 1, False)
+
+
+def _fraction(token: str) -> Decimal:
+    """Only halves, thirds, quarters and eighths: `10/18` is a date and `120/80` a blood pressure."""
+    found = _FRACTION.fullmatch(token)
+    is_usual = found and found[2] in ("2", "3", "4", "8") and int(found[1]) < int(found[2])
+    return round(Decimal(found[1]) / Decimal(found[2]), 6) if found and is_usual else Decimal(0)

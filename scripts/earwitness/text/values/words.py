@@ -1,0 +1,83 @@
+"""Words that have other spellings: abbreviations, units, signs and contractions."""
+
+from earwitness.text.items import Item, sealed
+
+Readings = tuple[str, ...]
+
+
+def _by_form(table: str) -> dict[str, Readings]:
+    """Entries are a full word and its other forms. `dr` is then either a doctor or a drive."""
+    found: dict[str, Readings] = {}
+    for full, *forms in map(str.split, table.split(",")):
+        for form in (full, *forms):
+            found[form] = (*found.get(form, ()), full)
+    return found
+
+
+MONTHS = _by_form(
+    "january jan, february feb, march mar, april apr, may, june jun, july jul, august aug, "
+    "september sep sept, october oct, november nov, december dec"
+)
+_ABBREVIATIONS = MONTHS | _by_form(
+    "avenue ave av, street st, saint st, road rd, doctor dr, drive dr, boulevard blvd, lane ln, "
+    "court ct, place pl, square sq, terrace ter, highway hwy, parkway pkwy, circle cir, suite ste, "
+    "apartment apt, building bldg, floor fl, room rm, north n, south s, east e, west w, "
+    "northeast ne, northwest nw, southeast se, southwest sw, mount mt, fort ft, mister mr, "
+    "missus mrs, professor prof, junior jr, senior sr, monday mon, tuesday tue tues, "
+    "wednesday wed, thursday thu thur thurs, friday fri, saturday sat, sunday sun, okay ok, "
+    "underscore _, dot ., at @, and &, plus +, slash /, per /, number #, hash #, percent %"
+)
+CURRENCIES = _by_form(
+    "dollar dollars $ usd buck bucks, euro euros € eur, pound pounds £ gbp quid, yen ¥ jpy, "
+    "rupee rupees ₹ inr"
+)
+# By the currencies that they are a hundredth of.
+HUNDREDTHS: dict[str, Readings] = dict.fromkeys(["cent", "cents", "¢"], ("dollar", "euro"))
+HUNDREDTHS |= dict.fromkeys(["pence", "penny"], ("pound",))
+# Only after a number, where `g` is no mere letter.
+UNITS = _by_form(
+    "milligram milligrams milligramme milligrammes mg mgs, gram grams gramme grammes g gm, "
+    "microgram micrograms mcg μg ug, kilogram kilograms kilo kilos kg, "
+    "milliliter milliliters millilitre millilitres ml mls cc, liter liters litre litres l, "
+    "unit units, iu, millimole millimoles mmol, milliequivalent milliequivalents meq, "
+    "tablet tablets tab tabs, capsule capsules, pill pills, drop drops, puff puffs, "
+    "teaspoon teaspoons tsp, tablespoon tablespoons tbsp, ounce ounces oz, pound lb lbs, "
+    "millimeter millimeters millimetre millimetres mm, meter meters metre metres m, "
+    "centimeter centimeters centimetre centimetres cm, kilometer kilometers kilometre kilometres km, "
+    "mile miles mi, foot feet ft, inch inches, percent %, degree degrees °, "
+    "second seconds sec secs, minute minutes min mins, hour hours hr hrs h, day days, week weeks, "
+    "month months, year years yr yrs, gigabyte gigabytes gb, megabyte megabytes mb, "
+    "hertz hz, kilohertz khz, megahertz mhz, gigahertz ghz, volt volts v, watt watts w"
+)
+_MEASURES = {"am", "pm", "a", "p"} | {n for t in (UNITS, CURRENCIES) for r in t.values() for n in r}
+
+NEGATIONS = {
+    sealed(word)
+    for word in "not no never none nothing nobody nowhere neither nor without".split()  # noqa: SIM905
+}
+_NEGATED = {"can't": "can", "cannot": "can", "won't": "will", "shan't": "shall"}
+_NEGATED |= {
+    f"{verb}nt": verb
+    for verb in "do does did is are was were has have had could should would must".split()  # noqa: SIM905
+}
+_CLITICS = {"ll": "will", "re": "are", "ve": "have", "m": "am", "s": "s", "d": "d"}
+
+
+def readings(token: str) -> list[Readings]:
+    """Of each word in it: `don't` is `do` and `not`."""
+    if token in _NEGATED or token.endswith("n't"):
+        return [(_NEGATED.get(token) or token.removesuffix("n't"),), (sealed("not"),)]
+    stem, _, clitic = token.rpartition("'")
+    if stem and clitic in _CLITICS:
+        return [*readings(stem), (_CLITICS[clitic],)]
+    if sealed(token) in NEGATIONS:
+        return [(sealed(token),)]
+    return [spellings(token.replace("'", ""), _ABBREVIATIONS)]
+
+
+def spellings(token: str, table: dict[str, Readings]) -> Readings:
+    return tuple(dict.fromkeys([*table.get(token, ()), token]))
+
+
+def is_measure(item: Item) -> bool:
+    return item.readings[0] in _MEASURES and len(item.readings[-1]) > 1
