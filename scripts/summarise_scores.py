@@ -29,6 +29,6 @@ with running(snakemake) as job:
     scores = pa.concat_tables(map(tables.read, parts))
     report = summarise(study, scores, lanes, {key: tables.read_about(path) for key, path in jobs})
     if not study.show_holdout:
-        scores = without_holdout_text(scores)
+        scores = without_holdout_text(scores, [*study.slices, study.cluster_by or ""])
     tables.write(Path(snakemake.output.scores), scores, account_of_scores(report, scores))
     files.write_json(Path(snakemake.output.report), report)

@@ -13,7 +13,7 @@ from earwitness.errors import InputError
 from earwitness.graph.study import open_study
 from earwitness.scoring.changes import curves
 from earwitness.scoring.measures.terms import findings
-from earwitness.sources import synthetic
+from earwitness.sources import synthetic, voices
 from earwitness.transcripts.annotations import terms
 from earwitness.watch import Watch
 from fake_chat import Chat
@@ -134,6 +134,8 @@ def test_terms_that_change_after_a_run_show(workspace):
         workspace.manifest.write_text(f"audio,text,terms\nt200.wav,tone of 200 hertz,{term}\n")
         return workspace.score()[2]
 
+    assert not run("")["terms"] and run("tone")["terms"]["amended_clips"] == 1
+    workspace.study["id"] = "declared"
     first, second = run("200 hertz"), run("tone")
     assert (first["terms"]["amended_clips"], second["terms"]["amended_clips"]) == (0, 1)
     assert (
@@ -232,7 +234,7 @@ def test_piper_voices_any_list_once_and_it_is_labelled_synthetic(tmp_path, evide
         1 < clip.duration_s < 3 for clip in clips
     )
 
-    monkeypatch.setattr(synthetic, "find_spec", lambda name: None)
+    monkeypatch.setattr(voices, "find_spec", lambda name: None)
     assert collect("s", source, 1, evidence, Watch())[0] == clips
     (tmp_path / "a.txt").write_text("Another.")
     with pytest.raises(InputError, match="the `piper` extra"):

@@ -87,7 +87,7 @@ def test_it_is_blind_asks_once_for_each_pair_and_pays_from_the_same_budget(works
     ]
     + [
         json.dumps(PERFECT | wrong)
-        for wrong in ({"meaning": 5}, {"meaning": "4"}, {"meaning": True}, {"errors": ["<b>"]})
+        for wrong in ({"meaning": 5}, {"meaning": "4"}, {"meaning": True}, {"errors": "none"})
     ],
 )
 def test_a_malformed_answer_is_asked_again_twice_and_never_scored(workspace, chat, malformed):
@@ -209,6 +209,16 @@ def test_holdout_text_is_not_sent(workspace, chat):
         Bench(study, Circumstances()), without_holdout_text(tables.read(path)), {}
     )
     assert (result["pairs"], chat.bodies) == ([], [])
+    assert "0 a" not in str(without_holdout_text(tables.read(path)).to_pylist())
+
+
+def test_a_summary_knows_of_the_transcripts_that_were_empty(workspace, chat):
+    set_up(workspace, chat, {"ours": ["0 a b c", " "]})
+    workspace.study["systems"]["ours"] = {"provider": "recorded", "path": "saved.tsv"}
+    (workspace.folder / "saved.tsv").write_text("id\ttext\nc0\t0 a b c\n")
+    judged(workspace)
+    told = json.loads(chat.bodies[-1]["messages"][1]["content"])
+    assert (told["empty"], told["means"]["meaning"], told["errors"]) == (1, 0.5, {"omission": 1})
 
 
 @pytest.mark.parametrize(

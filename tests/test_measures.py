@@ -230,6 +230,33 @@ def test_entities_have_a_rate_for_each_class(tmp_path):
     }
 
 
+def test_a_tag_covers_its_own_word_in_its_own_case(tmp_path):
+    row = {
+        "text": "The Boston-based US firm told us",
+        "entities": "gpe:Boston|gpe:US",
+        "pred_text": "The Boston placed US firm told",
+    }
+    assert counts(scored(tmp_path, row)["entity_error_rate"], "errors", "reference_length") == (
+        0,
+        2,
+    )
+
+
+def test_turns_count_in_time_order_however_they_are_listed(tmp_path):
+    turns = [
+        {"speaker": "A", "start": n, "end": n + 1, "text": text}
+        for n, text in enumerate(["a b", "c", "d e"])
+    ]
+    row = {"text": "a b c d e", "pred_text": "a b c d e", "turns": turns[::-1], "pred_turns": turns}
+    found = scored(tmp_path, row, diarization=True)
+    assert (
+        found["speaker_attributed_wer"]["errors"] == found["diarization_error_rate"]["value"] == 0
+    )
+    (tmp_path / "a.rttm").write_text("SPEAKER 1 1 0 1 <NA> <NA> Speaker 1 <NA> <NA>")
+    with pytest.raises(earwitness.InputError, match="no space in a name"):
+        scored(tmp_path, row, turns=tmp_path / "a.rttm")
+
+
 def test_diarization_error_has_its_three_parts_outside_the_collars(clip):
     turns = [Word("", 0, 10_000, speaker="A"), Word("", 10_000, 20_000, speaker="B")]
     words = [

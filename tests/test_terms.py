@@ -74,6 +74,20 @@ SAME = [
     ("cannot", "can't", "negation"),
     ("-5 degrees", "minus five degrees", None),
     ("40%", "forty percent", None),
+    ("$2.5 million", "$2.5M", "money"),
+    ("$500,000", "half a million dollars", "money"),
+    ("100 mg", "hundred milligrams", "dosage"),
+    ("1.25 mg", "one and a quarter milligrams", "dosage"),
+    ("140", "a hundred 40", None),
+    ("$1", "a dollar", "money"),
+    ("5 mg/kg", "five milligrams per kilogram", "dosage"),
+    ("8:40 AM", "twenty to nine am", "time"),
+    ("9 PM", "nine at night", "time"),
+    ("6:30", "6 30", "time"),
+    ("481926", "48, 19, 26", "digit_sequence"),
+    ("1-800-555-0164", "one eight hundred five five five zero one six four", "digit_sequence"),
+    ("j.smith", "j dot smith", "username"),
+    ("dev-user", "dev dash user", "username"),
     ("120/80", "one twenty over eighty", None),
 ]  # fmt: skip
 DIFFERENT = [
@@ -129,6 +143,109 @@ def test_another_value_is_no_hit(term, written, category):
 def test_half_of_a_term_is_no_hit_nor_is_a_longer_name():
     assert verdict("8:30 am", "8:30") == verdict("15 mg", "15") == "wrong_value"
     assert verdict("dev_user", "dev underscore user underscore two") == "wrong_value"
+
+
+@pytest.mark.parametrize(
+    ("term", "others"),
+    [
+        (
+            "$5",
+            [
+                "$5M",
+                "$5k",
+                "$5 bn",
+                "$5 grand",
+                "$5 .50",
+                "$5 500",
+                "$5 ,500",
+                "$-5",
+                "2 to 5 dollars",
+            ],
+        ),
+        ("$1 million", ["half a million dollars", "a quarter of a million dollars"]),
+        ("$500", ["thousand five hundred dollars"]),
+        ("£5", ["5 lbs"]),
+        ("0.5 mg", ["one and half milligram", "one and 1/2 mg"]),
+        ("0.75 mg", ["two and three quarters milligrams"]),
+        (
+            "50 mg",
+            [
+                "hundred and fifty milligrams",
+                "one hundred and 50 mg",
+                "0. 50 mg",
+                "0·50 mg",
+                "2 to 50 mg",
+                "50 mg/kg",
+            ],
+        ),
+        ("481", ["481, 926", "926, 481"]),
+        (
+            "6 PM",
+            [
+                "ten to six PM",
+                "10 minutes to 6 PM",
+                "five after six PM",
+                "twenty till six PM",
+                "6 in the morning",
+            ],
+        ),
+        ("noon", ["quarter to noon", "half past noon", "ten past noon", "12 in the evening"]),
+        ("08:30", ["8:30 PM"]),
+        ("6:05 AM", ["18:05 AM"]),
+        ("can", ["can't"]),
+    ],
+)
+def test_what_is_added_beside_a_term_can_change_it(term, others):
+    assert {other: verdict(term, other) for other in others} == dict.fromkeys(others, "wrong_value")
+
+
+def test_a_code_does_not_run_on_and_a_neighbour_does_not_swallow_a_term():
+    for term, other in [
+        ("HarborGuest", "HarborGuest-5G"),
+        ("dev_user", "dev_user.old"),
+        ("B72", "B-72-A"),
+    ]:
+        assert verdict(term, other, "code") == "wrong_value"
+    assert verdict("415-555-0164", "415.555.0164", "digit_sequence") in ("strict", "canonical")
+    assert verdict("is not allergic", "she's not allergic") == "canonical"
+    for lead in ("At that point", "Oh"):
+        assert verdicts(f"{lead}, 15 mg", f"{lead} fifteen milligrams", "15 mg") == ["canonical"]
+
+
+def test_a_term_that_changed_places_with_its_neighbour_is_no_hit():
+    assert verdicts("Do not stop, continue", "Do stop, not continue", "not") == ["missing"]
+    assert not {"strict", "canonical"} & set(
+        verdicts("Dial 15, 50 now", "Dial 50, 15 now", "15", "50")
+    )
+    assert verdicts("soit 500 mg", "soit 1 500 mg", "500 mg", language="fr") == ["wrong_value"]
+    assert verdicts("吃五毫克", "吃零点五毫克", "五毫克", language="zh") == ["wrong_value"]
+
+
+def test_no_number_word_before_an_amount_leaves_a_hit():
+    rng = random.Random(11)
+    leads = [
+        "point",
+        "zero point",
+        "twenty",
+        "hundred",
+        "a hundred and",
+        "thousand",
+        "two thousand and",
+        "minus",
+        "1",
+        "0.",
+        "one to",
+        "one and",
+    ]
+    for lead in leads:
+        for amount in ["five milligrams", "5 mg", "five dollars", "half a milligram"][
+            : 3 + (lead == "one and")
+        ]:
+            if lead != "one and" or amount.startswith("half"):
+                assert (
+                    verdict(amount, f"{lead} {amount}", rng.choice([None, "dosage"]))
+                    == "wrong_value"
+                ), (lead, amount)
 
 
 def test_strict_recall_wants_the_words_but_not_their_case_or_punctuation():

@@ -15,6 +15,7 @@ from earwitness.report.results import Report, results
 from earwitness.scoring.batches import count_systems
 from earwitness.scoring.measures import measured
 from earwitness.scoring.measures.base import Pair, gives
+from earwitness.scoring.measures.speakers import SPEAKERS
 from earwitness.scoring.rules import Counting, Pooling
 from earwitness.scoring.tasks import COLUMNS, scored_texts, side_by_side
 from earwitness.text import terms
@@ -84,6 +85,13 @@ def score_saved(
     report["warnings"][:0] = [
         *joined.warnings,
         *_gaps(missing, joined),
+        *(
+            f"{cell['system']} names no speakers. In a table, they go in `pred_turns` or `pred_words`."
+            for cell in report["cells"]
+            if extras.diarization
+            and not cell["slice"]
+            and cell["metrics"].keys().isdisjoint(SPEAKERS.rates)
+        ),
         *_transcript_doubts(joined, systems),
         *_doubts(joined.references, unlabelled),
     ]

@@ -39,6 +39,7 @@ def audio_problems(clips: Sequence[Clip]) -> Iterator[str]:
             )
         ends = {
             "word times": [word.end_ms or 0 for word in clip.words or ()],
+            "turns": [turn.end_ms or 0 for turn in clip.annotations.turns],
             "stretches of non-speech": [stretch.end_ms for stretch in clip.annotations.non_speech],
         }
         for noun, times in ends.items():

@@ -9,16 +9,16 @@ from earwitness.evidence import Evidence, Record, now
 class Declared(Record, frozen=True):
     created: str
     # The hash of each clip's terms, by that of its audio.
-    terms: dict[str, str]
+    terms: dict[str, str | None]
 
 
 def amended(evidence: Evidence, study: str, terms: Mapping[str, str | None]) -> list[str]:
     """Records what is new, and returns the audio whose terms are no longer the first."""
-    kind, first = f"terms/{study}", dict[str, str]()
+    kind, first = f"terms/{study}", dict[str, str | None]()
     for record in sorted(
         (record for _, record in evidence.all(kind, Declared)), key=lambda r: r.created
     ):
         first = record.terms | first
-    if new := {audio: own for audio, own in terms.items() if own and audio not in first}:
+    if new := {audio: own for audio, own in terms.items() if audio not in first}:
         evidence.put(kind, files.hash_json(new), Declared(created=now("microseconds"), terms=new))
     return [audio for audio, own in terms.items() if first.get(audio, own) != own]

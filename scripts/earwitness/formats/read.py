@@ -32,5 +32,5 @@ def read_table(path: Path, keys: Sequence[str]) -> Table:
         )
     table = reader(path, keys)
     if not table.numbers:
-        raise InputError(f"{path} has no rows. Add one for each clip.")
+        raise InputError(f"{path} has no rows. Add them below its header.")
     return table

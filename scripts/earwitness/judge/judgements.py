@@ -1,9 +1,7 @@
 """judgements.json. It stands apart from the scores, so that no ranking can take it in unawares."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations
-from typing import Any
+from collections.abc import Iterator, Mapping
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,21 +11,17 @@ from earwitness.errors import counted
 from earwitness.judge import prompts
 from earwitness.judge.agreement import Labels, agreement, to_review
 from earwitness.judge.asking import MALFORMED, Bench, Question
-from earwitness.judge.prompts import SCORES, TOP_SCORE, Judgement, Summary
+from earwitness.judge.pooling import Row, pooled, summed_up
+from earwitness.judge.prompts import SCORES, TOP_SCORE, Judgement
 from earwitness.judge.settings import Judge
 from earwitness.rows import About, lane_of
-from earwitness.scoring.cells import groups, rival_keys
-from earwitness.scoring.comparisons import compare, decide
-from earwitness.scoring.panel import Panel
-from earwitness.scoring.rate import ROWS, Rate
+from earwitness.scoring.cells import groups
 from earwitness.scoring.rules import Pooling
 from earwitness.scoring.tasks import CELL_KEYS
 
 FORMAT_VERSION = 1
 # Of a reference and its transcript together.
 MAX_CHARACTERS = 20_000
-_REASONS_SUMMED_UP = 30
-_RATES = {name: Rate(name, (ROWS,), {"total": ROWS}, better=1, share=True) for name in SCORES}
 _ADVICE = {
     "too_long": f"are longer than {MAX_CHARACTERS:,} characters. Cut the clips with `start` and `end`",
     MALFORMED: f"got no answer that could be read in {len(prompts.REMINDERS)} tries",
@@ -36,7 +30,6 @@ _ADVICE = {
     "not_run": "were not run",
 }
 SHEET_COLUMNS = ("pair", "language", "reference", "transcript", "meaning", "reviewer")
-Row = dict[str, Any]
 
 
 def pair_id(language: str, reference: str, transcript: str) -> str:
@@ -70,12 +63,12 @@ def judge_study(bench: Bench, scores: pa.Table, labels: Labels) -> tuple[About, 
     agreements = {language: agreement(own, labels) for language, own in by_language.items()}
     validated = {language for language, found in agreements.items() if found["validated"]}
     study = bench.study
-    cells, comparisons = _pooled(
+    cells, comparisons = pooled(
         chosen, pairs, validated, Pooling((), study.cluster_by, study.resamples, study.seed)
     )
     states = Counter(pair["state"] for pair in pairs)
     # A summary of half the pairs would be paid for again.
-    summaries = {} if states["not_run"] else _summaries(bench, pairs)
+    summaries = {} if states["not_run"] else summed_up(bench, pairs)
     result = {
         "format_version": FORMAT_VERSION,
         "study": study.id,
@@ -143,67 +136,6 @@ def _judged(row: Row, answer: Judgement | str | None) -> Row:
             "errors": ["omission"],
         }
     return entry | {"state": answer or "too_long"}
-
-
-def _pooled(
-    chosen: pa.Table, pairs: Sequence[Row], validated: set[str], pooling: Pooling
-) -> tuple[list[Row], list[Row]]:
-    for name in SCORES:
-        chosen = chosen.append_column(name, pa.array([pair[name] for pair in pairs], pa.float64()))
-    chosen = chosen.append_column("place", pa.array(range(len(pairs)), pa.int64()))
-    cells, comparisons = [], []
-    for keys, rows in groups(chosen, rival_keys(chosen)):
-        systems = {found["system"]: own for found, own in groups(rows, ["system"])}
-        panel, is_validated = Panel(rows, systems, pooling, _RATES), keys["language"] in validated
-        for system, own in systems.items():
-            judged = [pairs[place] for place in own["place"].to_pylist()]
-            cells.append(
-                keys
-                | {
-                    "system": system,
-                    "planned": len(judged),
-                    "unjudged": sum(pair["meaning"] is None for pair in judged),
-                    "doubtful": sum(pair["doubtful"] for pair in judged),
-                    "validated": is_validated,
-                    "metrics": {
-                        n: panel.metric((system, n), own)[0]
-                        for n in SCORES
-                        if (system, n) in panel.terms
-                    },
-                    "errors": _errors(judged),
-                }
-            )
-        # Reviewers vouch for `meaning` alone. Fluency would even reward invention.
-        for two in combinations(systems, 2) if is_validated else ():
-            if comparison := compare(panel, "meaning", two, is_slice=False):
-                comparisons.append(keys | {"metric": "meaning"} | comparison)
-    decide(comparisons)
-    return cells, comparisons
-
-
-def _errors(pairs: Sequence[Row]) -> dict[str, int]:
-    return dict(sorted(Counter(kind for pair in pairs for kind in pair["errors"]).items()))
-
-
-def _summaries(bench: Bench, pairs: Sequence[Row]) -> dict[str, str | None]:
-    questions = {}
-    for system in dict.fromkeys(pair["system"] for pair in pairs):
-        if own := [p for p in pairs if p["system"] == system and p["state"] == "judged"]:
-            lowest = sorted(
-                (p for p in own if p["errors"]), key=lambda p: (p["meaning"], p["pair"])
-            )
-            questions[system] = Question(
-                {
-                    "transcripts": len(own),
-                    "means": {
-                        name: round(sum(p[name] for p in own) / len(own), 2) for name in SCORES
-                    },
-                    "errors": _errors(own),
-                    "reasons": [pair["reason"] for pair in lowest[:_REASONS_SUMMED_UP]],
-                }
-            )
-    answers = bench.answers(prompts.SUMMARY, questions, Summary)
-    return {system: getattr(answer, "summary", None) for system, answer in answers.items()}
 
 
 def _warnings(states: Mapping[str, int], stopped: str | None, strays: int) -> Iterator[str]:

@@ -2,17 +2,16 @@
 
 import json
 import re
-import typing
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, TypeVar
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 VERSION = 1
 TOP_SCORE = 4
 SCORES = ("meaning", "accuracy", "completeness", "fluency")
-ErrorKind = Literal["name", "number", "negation", "omission", "addition", "word", "language"]
+ERROR_KINDS = ("name", "number", "negation", "omission", "addition", "word", "language")
 Messages = list[dict[str, str]]
 
 _AS_DATA = (
@@ -31,7 +30,7 @@ wrong or lost, 1 if only the topic is left, 0 if nothing is or the sense is reve
 - completeness: 4 if nothing that was said is left out, 0 if all of it is.
 - fluency: 4 if the transcript reads as well as the reference, 0 if it cannot be read.
 
-List the kinds of error that you find, from: {", ".join(typing.get_args(ErrorKind))}.
+List the kinds of error that you find, from: {", ".join(ERROR_KINDS)}.
 
 Reply with this JSON object and nothing else, with a reason of one short sentence in English:
 {{"meaning": 0, "accuracy": 0, "completeness": 0, "fluency": 0, "errors": [], "reason": ""}}"""
@@ -49,7 +48,9 @@ REMINDERS = (
     "\n\nStart your reply with { and end it with }. Use exactly the keys and values that are listed.",
 )
 
-Score = Annotated[int, Field(ge=0, le=TOP_SCORE, strict=True)]
+Score = Annotated[float, Field(ge=0, le=TOP_SCORE, multiple_of=1, strict=True)]
+# A kind of its own invention is no reason to pay for the scores again.
+Kind = Annotated[str, AfterValidator(lambda kind: kind if kind in ERROR_KINDS else "other")]
 
 
 class Judgement(BaseModel):
@@ -57,7 +58,7 @@ class Judgement(BaseModel):
     accuracy: Score
     completeness: Score
     fluency: Score
-    errors: list[ErrorKind]
+    errors: list[Kind]
     reason: Annotated[str, AfterValidator(lambda text: text[:200])]
 
 

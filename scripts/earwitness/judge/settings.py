@@ -1,6 +1,6 @@
 """The key `judge`: a model behind an OpenAI-compatible `/chat/completions`."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, model_validator
 
@@ -25,6 +25,10 @@ class Prompt(Record, frozen=True):
 
 
 class Judge(OpenAIChat, frozen=True):
+    unused: ClassVar[frozenset[str]] = frozenset(
+        {*_FOR_AUDIO, "provider", "artifacts", "delete_remote"}
+    )
+
     provider: Literal["judge"] = "judge"
     labels: Annotated[list[KeptPath], OneOrMore] = Field(default_factory=list)
     conditions: Names = Field(default=[CLEAN])

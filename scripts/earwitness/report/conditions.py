@@ -121,9 +121,9 @@ def trials(report: Mapping[str, Any]) -> Iterator[Trial]:
 def doubling(curve: About) -> str:
     level = f"{curve['doubling_snr_db']:z.3g} dB"
     when = {None: f"double at about {level}", "above": f"have doubled already at {level}"}
-    return (
-        f"{curve['system']}'s errors {when.get(curve['censored'], f'have not doubled at {level}')}."
-    )
+    span = " to ".join(curve["points"][end]["condition"] for end in (0, -1))
+    finding = when.get(curve["censored"], f"have not doubled at {level}")
+    return f"{curve['system']}, {span}: errors {finding}."
 
 
 def described(settings: About) -> str:

@@ -11,7 +11,7 @@ from earwitness.scoring.rate import Metric
 
 # Each table's title and note, and its metrics' headings.
 GROUPS: dict[tuple[str, str], dict[str, str]] = {
-    ("Key terms", "By value, `15 mg` is `fifteen milligrams`. As written, it is not."): {
+    ("Key terms", "In English, `15 mg` is `fifteen milligrams` by value, but not as written."): {
         "terms_canonical": "Terms kept, by value",
         "terms_strict": "Terms kept, as written",
         "invented_negations": "Clips with an invented negation",

@@ -1,7 +1,7 @@
 """report.json."""
 
 import platform
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict
 from importlib import metadata
 from typing import Any
@@ -19,6 +19,7 @@ from earwitness.report.results import Report, results
 from earwitness.rows import CLEAN, About
 from earwitness.scoring.cells import TEXTS
 from earwitness.scoring.changes import changes, curves
+from earwitness.scoring.paired import with_column
 from earwitness.scoring.rules import VERSION, Counting, Pooling, libraries
 from earwitness.study.schema import Study
 
@@ -60,6 +61,7 @@ def summarise(
             f"The key terms of {counted(len(amended), 'clip')} ({some(amended, 3)}) have changed since "
             "this study first scored them, so they were not declared before the run."
         )
+    earlier += _untimed(report, conditions)
     states = scores["state"].unique().to_pylist()
     return report | {
         "study": study.id,
@@ -102,15 +104,35 @@ def account_of_scores(report: Report, scores: pa.Table) -> About:
     }
 
 
-def without_holdout_text(scores: pa.Table) -> pa.Table:
-    """Whoever reads a holdout's errors will mend them, and it is then a holdout no longer."""
+def without_holdout_text(scores: pa.Table, kept: Collection[str] = ()) -> pa.Table:
+    """Whoever reads a holdout's errors will mend them, and it is then a holdout no longer.
+
+    A manifest's other columns may hold text too, so only those that are `kept` stay.
+    """
     shown = pc.not_equal(scores["split"], "holdout")
+    if pc.all(shown).as_py():
+        return scores
+    rows = zip(scores["columns"].to_pylist(), shown.to_pylist(), strict=True)
+    columns = [[item for item in own if is_shown or item[0] in kept] for own, is_shown in rows]
+    scores = with_column(scores, "columns", pa.array(columns, scores["columns"].type))
     for name in TEXTS:
         blank = pa.scalar(None, scores[name].type)
         scores = scores.set_column(
             scores.column_names.index(name), name, pc.if_else(shown, scores[name], blank)
         )
     return scores
+
+
+def _untimed(report: Report, conditions: Mapping[str, About]) -> list[str]:
+    inserting = [n for n, about in conditions.items() if "duration_ms" in about["settings"]]
+    cells = [
+        cell for cell in report["cells"] if cell["condition"] in inserting and cell["completed"]
+    ]
+    timed = {cell["system"] for cell in cells if "timestamp_drift_ms" in cell["metrics"]}
+    return [
+        f"{system} gives no word times, so its words in inserted noise or silence cannot be counted."
+        for system in sorted({cell["system"] for cell in cells} - timed)
+    ]
 
 
 def _amended(study: Study, scores: pa.Table) -> list[str]:

@@ -32,11 +32,21 @@ def summary_text(report: Report, more: Sequence[str] = ()) -> str:
     parts = [part for ranking in clean for part in _ranking_parts(ranking)]
     if trials := list(conditions.trials(report)) if "changes" in report else []:
         parts += [
-            f"{system} under each condition: {trial.clean.title}\n{table(trial.table(system).rows, 1)}"
+            "\n".join(
+                [
+                    f"{system} under each condition: {trial.clean.title}",
+                    table(trial.table(system).rows, 1),
+                    *(
+                        conditions.doubling(curve)
+                        for curve in trial.curves
+                        if curve["system"] == system
+                    ),
+                ]
+            )
             for trial in trials
             for system in trial.systems
         ]
-        parts.append("\n".join([*map(conditions.doubling, report["curves"]), conditions.CAVEAT]))
+        parts.append(conditions.CAVEAT)
     normalizer = report["normalizer"]
     compounds = ", split or joined compounds accepted" if normalizer["merge_compounds"] else ""
     parts.append(f"Normaliser: {normalizer['name']} {normalizer['version']}{compounds}.")

@@ -7,7 +7,7 @@ from earwitness.scoring import runaway
 from earwitness.scoring.bootstrap import Z
 from earwitness.scoring.counts import COUNTS
 from earwitness.scoring.measures import MEASURES
-from earwitness.scoring.rate import PARTS, Metric, Rate, column, share_of_clips
+from earwitness.scoring.rate import BREAKDOWN, Metric, Rate, column, share_of_clips
 from earwitness.scoring.views import SECONDARY
 
 
@@ -75,7 +75,7 @@ def rate_of(name: str) -> Rate:
 
 def rates_in(rows: pa.Table) -> dict[str, Rate]:
     """Every rate, each followed by those of its parts that these rows have."""
-    chunks = rows[PARTS].drop_null().chunks if PARTS in rows.column_names else []
+    chunks = rows[BREAKDOWN].drop_null().chunks if BREAKDOWN in rows.column_names else []
     counted = sorted({name for chunk in chunks for name in chunk.keys.unique().to_pylist()})
     names = (
         name + part.removeprefix(rate.numerator)

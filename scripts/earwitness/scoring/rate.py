@@ -14,7 +14,7 @@ Metric = dict[str, Any]
 # Stands for a column of ones.
 ROWS = "rows"
 # The column that holds the counts of a measure's parts, under names such as `terms_total/dosage`.
-PARTS = "parts"
+BREAKDOWN = "breakdown"
 # The mean count that gives no event in 2.5% of trials.
 _POISSON_LIMIT = 3.689
 
@@ -83,11 +83,11 @@ def share_of_clips(name: str, count: str = "clips", better: int = -1) -> Rate:
 def cells(rows: pa.Table, name: str) -> pa.Array | pa.ChunkedArray:
     if name == ROWS:
         return pa.repeat(1, len(rows))
-    return pc.map_lookup(rows[PARTS], name, "first") if "/" in name else rows[name]
+    return pc.map_lookup(rows[BREAKDOWN], name, "first") if "/" in name else rows[name]
 
 
 def has(rows: pa.Table, name: str) -> bool:
-    is_there = (PARTS if "/" in name else name) in rows.column_names
+    is_there = (BREAKDOWN if "/" in name else name) in rows.column_names
     return is_there and cells(rows, name).null_count < len(rows)
 
 

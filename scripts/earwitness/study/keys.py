@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import (
     AfterValidator,
@@ -82,6 +82,9 @@ class Settings(
 ):
     """A mapping in the study file. Its schema is built on first use, as a study uses few of them."""
 
+    # Inherited keys that mean nothing here, and are never suggested.
+    unused: ClassVar[frozenset[str]] = frozenset()
+
     @model_validator(mode="before")
     @classmethod
     def _prepare(cls, values: Any) -> Any:
@@ -90,7 +93,9 @@ class Settings(
         # Pydantic's error for an unknown key does not say which keys are valid, so the value
         # carries the hint there. A key with nothing or null after it counts as absent.
         return {
-            key: value if key in cls.model_fields else suggestion(key, cls.model_fields)
+            key: value
+            if key in cls.model_fields
+            else suggestion(key, cls.model_fields.keys() - cls.unused)
             for key, value in values.items()
             if not (key in cls.model_fields and isinstance(value, Unquoted) and value in _NOTHING)
         }

@@ -10,7 +10,7 @@ from earwitness.text.scripts import mixed_tokens
 from earwitness.text.standard import UNSPACED
 from earwitness.text.tokens import blank_tags
 
-_HAN_NUMBER = regex.compile("[〇零一二三四五六七八九十百千万萬億亿]+")
+_HAN_NUMBER = regex.compile("[〇零一二三四五六七八九十百千万萬億亿点點]+")
 _CHUNK = regex.compile(rf"{UNSPACED}[\p{{M}}ﾞﾟ]*|(?:(?!{UNSPACED})\S)+")
 
 
@@ -37,8 +37,15 @@ def words_in(text: str, normalize: Normalize) -> Iterator[tuple[str, int, int]]:
     """Each normalised word, or character of an unspaced script, with the span that it came from."""
     for chunk in _CHUNK.finditer(blank_tags(text)):
         normalized = normalize(chunk[0])
-        for word in (normalized if normalized.isascii() else mixed_tokens(normalized)).split():
-            yield word, *chunk.span()
+        words = (normalized if normalized.isascii() else mixed_tokens(normalized)).split()
+        at, lower = 0, chunk[0].lower()
+        for word in words:
+            # The parts of `Boston-based` have their own places, unless normalising changed them.
+            if words[1:] and len(lower) == len(chunk[0]) and (start := lower.find(word, at)) >= 0:
+                at = start + len(word)
+                yield word, chunk.start() + start, chunk.start() + at
+            else:
+                yield word, *chunk.span()
 
 
 def plain_items(text: str, normalize: Normalize) -> list[Item]:
@@ -48,6 +55,9 @@ def plain_items(text: str, normalize: Normalize) -> list[Item]:
         is_han = bool(_HAN_NUMBER.fullmatch(word))
         digits = word if is_han else "".join(filter(str.isdigit, word))
         glued = is_han and in_number and items[-1].end == start
+        # Thousands that are set off by a space.
+        if len(word) == len(digits) == 3 and items and items[-1].digits.isdigit():
+            glued |= text[items[-1].end : start].isspace() and text[items[-1].end - 1].isdigit()
         items.append(Item(start, end, (sealed(word),), digits, glued))
         in_number = is_han
     return items

@@ -17,7 +17,7 @@ from earwitness.formats.table import Table
 from earwitness.text.standard import UNSPACED
 from earwitness.timeline import Stretch, Word
 
-TERMS = ("terms", "key_terms", "keyterms")
+TERMS = ("terms", "key_terms")
 COLUMNS = (*TERMS, "punctuated", "entities", "code_switched", "turns", "non_speech")
 _RENAME = "If the column means something else, rename it."
 
@@ -55,7 +55,7 @@ def _labelled(item: Any, key: str) -> tuple[str, str]:
     if isinstance(item, str):
         label, colon, text = item.partition(":")
         return (label, text.strip()) if colon else ("", item)
-    given = item.get("text", item.get("term")) if isinstance(item, dict) else None
+    given = item.get("text") if isinstance(item, dict) and item.keys() <= {"text", key} else None
     if not isinstance(given, str):
         raise InputError(f'an entry is a text, or {{"text": ..., "{key}": ...}}. {_RENAME}')
     return str(item.get(key) or ""), given.strip()
@@ -67,6 +67,7 @@ def terms(text: str) -> list[Term]:
 
 def term(item: Any) -> Term:
     label, text = _labelled(item, "category")
+    label = "name" if column_name(label) == "proper_name" else label
     # `6:05` has a colon of its own.
     if isinstance(item, str) and column_name(label) not in CATEGORIES:
         return Term(item)
@@ -86,11 +87,12 @@ def _switches(text: str, reference: str) -> Iterator[Tag]:
 
 
 def _tags(phrase: str, reference: str, label: str) -> list[Tag]:
-    """Every time that it stands as whole words; failing that, inside words."""
+    """Every time that it stands as whole words; failing that, in any case, and then inside words."""
     pattern = r"\s+".join(map(regex.escape, phrase.split())) or "(?!)"
     letter = rf"[\w--{UNSPACED}]"
-    for wanted in (rf"(?<!{letter}){pattern}(?!{letter})", pattern):
-        if found := list(regex.finditer(wanted, reference, regex.IGNORECASE | regex.V1)):
+    whole = rf"(?<!{letter}){pattern}(?!{letter})"
+    for wanted in (whole, f"(?i){whole}", f"(?i){pattern}" if phrase.isalpha() else whole):
+        if found := list(regex.finditer(wanted, reference, regex.V1)):
             return [Tag(*match.span(), label) for match in found]
     raise InputError(f"`{phrase}` is not in the row's reference. Copy it from there. {_RENAME}")
 

@@ -87,6 +87,10 @@ def _named_as_kaldi(path: Path) -> bool:
 
 def format_of(path: Path) -> str:
     suffix = suffix_of(path)
+    if suffix == ".rttm":
+        raise InputError(
+            f"{path} has no words. RTTM gives the references' speakers, through `turns`."
+        )
     if suffix[1:] in READERS:
         return suffix[1:]
     if suffix in TABLE_READERS.keys() - {".txt"}:

@@ -1,5 +1,6 @@
 """NIST's RTTM: who spoke when."""
 
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -11,6 +12,9 @@ from earwitness.formats.plain import numbered_lines, read_text, suffix_of
 from earwitness.formats.segments import clean_id
 from earwitness.timeline import Word
 
+# The field after the name: nothing, or a confidence.
+_NO_NAME = re.compile(r"(?i)<?NA>?|[01]?\.\d+")
+
 
 def read_rttm(path: Path) -> dict[str, list[Word]]:
     """By recording, from one file or a folder of them."""
@@ -21,8 +25,11 @@ def read_rttm(path: Path) -> dict[str, list[Word]]:
             if (fields := line.split())[0].upper() != "SPEAKER":
                 continue
             try:
-                if len(fields) < 8:
-                    raise InputError("a line is `SPEAKER file 1 start duration <NA> <NA> name`.")
+                if not 8 <= len(fields) <= 10 or not all(map(_NO_NAME.fullmatch, fields[8:9])):
+                    raise InputError(
+                        "a line is `SPEAKER file 1 start duration <NA> <NA> name <NA> <NA>`, "
+                        "with no space in a name."
+                    )
                 start, duration = seconds(fields[3]), seconds(fields[4])
             except InputError as error:
                 problems.append(f"{file.name}, line {number}: {error}")

@@ -62,6 +62,8 @@ def _in_one_file(
             else name
         )
         entries = tabular.bare_entries(table, name)
+        if as_system.speakers and len(names) == 1:
+            entries = tabular.from_table(table, replace(as_system, column=name)).entries
         systems[system.removeprefix("pred_text_")] = Transcripts(path, "table", entries, "position")
     return references, systems
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from earwitness import languages
+from earwitness.annotations import NO_ANNOTATIONS, Annotations
 from earwitness.errors import InputError, refuse_if_any, suggestion
 from earwitness.formats import cells, columns
 from earwitness.formats.plain import read_text
@@ -99,6 +100,14 @@ def from_table(table: Table, reading: Reading) -> Transcripts:
     else:
         fill("words", ["pred_words"], cells.words)
         fill("speaker", columns.SPEAKER, str)
+        if table.present(["pred_turns"]):
+            fill(
+                "annotations",
+                ["pred_turns"],
+                lambda text: Annotations(turns=annotations.turns(text)),
+            )
+            for entry in entries:
+                entry.annotations = entry.annotations or NO_ANNOTATIONS
         fill("detected_language", ["detected_language"], languages.canonical)
     fill("recording", table.present(_RECORDING)[:1], clean_id)
     fill("channel", ["channel"], _channel)

@@ -12,12 +12,12 @@ from earwitness.scoring.measures.punctuation import PUNCTUATION
 from earwitness.scoring.measures.speakers import SPEAKERS
 from earwitness.scoring.measures.tags import TAGS
 from earwitness.scoring.measures.terms import TERMS
-from earwitness.scoring.rate import PARTS
+from earwitness.scoring.rate import BREAKDOWN
 
 MEASURES = (TERMS, TAGS, NON_SPEECH, DRIFT, PUNCTUATION, SPEAKERS, CAPTIONS)
 SCHEMA = pa.schema(
     {name: kind for measure in MEASURES for name, kind in measure.columns.items()}
-    | {PARTS: pa.map_(pa.string(), pa.int64())}
+    | {BREAKDOWN: pa.map_(pa.string(), pa.int64())}
 )
 
 
@@ -28,5 +28,5 @@ def measured(pairs: Iterable[Pair | None]) -> pa.Table:
         counts = {k: v for one in MEASURES for k, v in one.count(pair).items()} if pair else {}
         places.append(len(rows) if counts else None)
         if counts:
-            rows.append(counts | {PARTS: [item for item in counts.items() if "/" in item[0]]})
+            rows.append(counts | {BREAKDOWN: [item for item in counts.items() if "/" in item[0]]})
     return pa.Table.from_pylist(rows, SCHEMA).take(pa.array(places, pa.int64()))

@@ -22,8 +22,10 @@ _MARKS = {
     "comma": ",;:、，；：،؛፣၊",
 }
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}](?:.*[\p{L}\p{M}\p{N}])?")
-# Their dot ends no sentence.
-_ABBREVIATION = regex.compile(r"(?i)mrs?|ms|dr|prof|st|vs|\p{L}(?:\.\p{L})+")
+# Whether their dot also ends a sentence cannot be told.
+_ABBREVIATION = regex.compile(
+    r"(?i)mrs?|ms|dr|prof|st|vs|inc|corp|ltd|co|jr|sr|etc|\p{L}(?:\.\p{L})+"
+)
 _OUTCOMES = ("true_positives", "false_positives", "false_negatives")
 
 
@@ -32,6 +34,7 @@ class _Unit(NamedTuple):
     # Empty for the later tokens of a word such as `well-known`.
     letters: str
     mark: str | None
+    is_unclear: bool
 
 
 def _units(text: str, language: str) -> list[_Unit]:
@@ -43,12 +46,18 @@ def _units(text: str, language: str) -> list[_Unit]:
     units = []
     for index, (start, end) in enumerate(spans):
         after = text[end : spans[index + 1][0]] if index + 1 < len(spans) else ""
+        is_unclear = False
         if _ABBREVIATION.fullmatch(text, start, end):
-            after = after.removeprefix(".")
+            after, is_unclear = after.removeprefix("."), after.strip() == "."
         mark = next((n for n, signs in _MARKS.items() if not set(signs).isdisjoint(after)), None)
         is_first = not index or spans[index - 1][0] != start
         units.append(
-            _Unit(tokens[index][0], "".join(filter(str.isalpha, text[start:end])) * is_first, mark)
+            _Unit(
+                tokens[index][0],
+                "".join(filter(str.isalpha, text[start:end])) * is_first,
+                mark,
+                is_unclear,
+            )
         )
     return units
 
@@ -62,7 +71,10 @@ def _count(pair: Pair) -> Counts:
         ours, theirs = said[i], heard[j]
         # Anyone can end a clip with a full stop.
         if i + 1 < len(said) and j + 1 < len(heard):
-            for mark in {ours.mark, theirs.mark} - {None}:
+            for mark in {ours.mark, theirs.mark} - {
+                None,
+                "period" if ours.is_unclear or theirs.is_unclear else None,
+            }:
                 outcome = _outcome(ours.mark == mark, theirs.mark == mark)
                 counts.update([f"punctuation_{outcome}", f"punctuation_{outcome}/{mark}"])
         lower = ours.letters.lower()

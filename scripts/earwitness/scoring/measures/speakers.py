@@ -27,20 +27,20 @@ def _count(pair: Pair) -> Counts:
         return {}
     heard = pair.turns or pair.words or [Word(pair.hypothesis, None, None)]
     counts = _attributed(pair, said, heard) if any(turn.text for turn in said) else {}
-    ours, theirs = _talk(said), _talk(heard)
+    ours = _talk(said, are_words=not pair.annotations.turns)
+    theirs = _talk(heard, are_words=not pair.turns)
     if ours and (theirs or pair.gives_times):
         counts |= _diarized(ours, theirs)
     return counts
 
 
-def _talk(turns: Sequence[Word]) -> list[Spans]:
-    """Each speaker's turns. Those that are given with no text are taken as they are."""
+def _talk(turns: Sequence[Word], are_words: bool) -> list[Spans]:
+    """Each speaker's turns."""
     found: defaultdict[str, Spans] = defaultdict(list)
     for turn in sorted(turns, key=lambda turn: turn.start_ms or 0):
         if turn.speaker and turn.start_ms is not None and (turn.end_ms or 0) > turn.start_ms:
             own, end = found[turn.speaker], turn.end_ms or 0
-            is_word = len(turn.text.split()) == 1
-            if own and is_word and turn.start_ms - own[-1][1] <= GAP_MS:
+            if own and are_words and turn.start_ms - own[-1][1] <= GAP_MS:
                 own[-1][1] = max(own[-1][1], end)
             else:
                 own.append([turn.start_ms, end])
@@ -74,7 +74,8 @@ def _diarized(ours: list[Spans], theirs: list[Spans]) -> Counts:
 def _attributed(pair: Pair, said: Sequence[Word], heard: Sequence[Word]) -> Counts:
     def by_speaker(turns: Sequence[Word]) -> list[list[str]]:
         texts = defaultdict(list)
-        for turn in turns:
+        is_timed = all(turn.start_ms is not None for turn in turns)
+        for turn in sorted(turns, key=lambda turn: turn.start_ms or 0) if is_timed else turns:
             texts[turn.speaker].append(turn.text)
         return [mixed_tokens(pair.normalize(" ".join(own))).split() for own in texts.values()]
 

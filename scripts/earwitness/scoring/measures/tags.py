@@ -13,8 +13,8 @@ from earwitness.text.items import words_in
 from earwitness.text.scripts import mixed_tokens
 
 _COUNTS = ("errors", "hits", "reference_length")
-# The names that a token is counted under, with a place for each count's.
-Names = frozenset[str]
+# The measures that a token counts in, each with its part.
+Names = frozenset[tuple[str, str]]
 
 
 def _count(pair: Pair) -> Counts:
@@ -22,7 +22,7 @@ def _count(pair: Pair) -> Counts:
         return {}
     said, heard = (mixed_tokens(text).split() for text in pair.scored)
     names = _names(pair, said)
-    found = Counter[tuple[str, str]]()
+    found = Counter[tuple[tuple[str, str], str]]()
     at = 0
     for step in align(said, heard):
         for own in names[at : at + len(step.reference)]:
@@ -33,7 +33,7 @@ def _count(pair: Pair) -> Counts:
             found.update({(name, "errors"): len(step.hypothesis) for name in sides[0] & sides[-1]})
         at += len(step.reference)
     return {
-        name.replace("*", count, 1): found[name, count] for name, _ in found for count in _COUNTS
+        f"{name[0]}_{count}{name[1]}": found[name, count] for name, _ in found for count in _COUNTS
     }
 
 
@@ -42,7 +42,9 @@ def _names(pair: Pair, scored: list[str]) -> list[Names]:
     by_character = defaultdict(set)
     for tag in pair.annotations.tags:
         own = (
-            ["code_switch_*"] if tag.label == CODE_SWITCH else ["entity_*", f"entity_*/{tag.label}"]
+            [("code_switch", "")]
+            if tag.label == CODE_SWITCH
+            else [("entity", ""), ("entity", f"/{tag.label}")]
         )
         for place in range(tag.start, tag.end):
             by_character[place].update(own)
@@ -60,7 +62,7 @@ def _names(pair: Pair, scored: list[str]) -> list[Names]:
     for (a, b), (c, d) in pairwise(ties):
         # A longer form that starts or ends like the written one leaves only added tokens.
         replaced = written[a + 1 : c] or written[max(a, 0) : c + 1]
-        names += [frozenset[str]().union(*replaced)] * (d - b - 1) + written[c : c + 1]
+        names += [Names().union(*replaced)] * (d - b - 1) + written[c : c + 1]
     return names
 
 

@@ -1,6 +1,5 @@
 """Whether each key term survived, as written and as a value."""
 
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -9,16 +8,14 @@ from typing import Literal
 import pyarrow as pa
 
 from earwitness.annotations import Term
-from earwitness.scoring.align import hits
 from earwitness.scoring.measures.base import Counts, Measure, Pair
+from earwitness.scoring.measures.places import Texts, is_negation
 from earwitness.scoring.rate import Rate, share_of_clips
-from earwitness.text.items import Item, places_of
+from earwitness.text.items import Item
 from earwitness.text.normalizers import normalizer
-from earwitness.text.terms import has_values, items_of, occurrences, without_article
-from earwitness.text.values.words import NEGATIONS
+from earwitness.text.terms import has_values, occurrences, without_article
 
 Verdict = Literal["strict", "canonical", "wrong_value", "missing"]
-# Here 1.10 is not 1.1.
 _SYMBOLS = ("code", "digit_sequence", "username", "ssid")
 _MAX_WRITTEN = 200
 
@@ -34,77 +31,25 @@ class Finding:
     written: str
 
 
-class _Texts:
-    """A reference and a transcript, tied together wherever they agree."""
-
-    def __init__(self, reference: str, hypothesis: str, language: str) -> None:
-        self.hypothesis, self.language = hypothesis, language
-        self.said, self.heard = (items_of(text, language) for text in (reference, hypothesis))
-        ties = hits(*([item.readings[0] for item in side] for side in (self.said, self.heard)))
-        self.ties = [(-1, -1), *ties.items(), (len(self.said), len(self.heard))]
-
-    def window(self, place: range, slack: int) -> range:
-        """Where the transcript may have these items: between the nearest ties, and in step."""
-        before = self.ties[bisect_left(self.ties, (place.start,)) - 1]
-        after = self.ties[bisect_left(self.ties, (place.stop,))]
-        slack += max(0, (after[0] - before[0]) - (after[1] - before[1]))
-        return range(
-            before[1] + 1 + max(0, place.start - before[0] - 1 - slack),
-            after[1] - max(0, after[0] - place.stop - slack),
-        )
-
-    def matches(self, term: Term, place: range) -> Iterator[range]:
-        # Without punctuation, a number runs into the one that the reference has beside it.
-        firsts = [place.start, *([place.start - 1] * self._is_number(place.start - 1))]
-        stops = [place.stop, *([place.stop + 1] * self._is_number(place.stop))]
-        for wider in (range(first, stop) for first in firsts for stop in stops):
-            wanted = self.said[wider.start : wider.stop]
-            for found in places_of(wanted, self.heard, self.window(wider, 1)):
-                own = self.heard[found.start : found.stop]
-                if term.category not in _SYMBOLS or _digits(wanted) == _digits(own):
-                    yield found
-
-    def _is_number(self, index: int) -> bool:
-        return 0 <= index < len(self.said) and bool(self.said[index].digits)
-
-    def written(self, place: range) -> str:
-        items = self.heard[place.start : place.stop]
-        if not items:
-            return ""
-        start = min(edge for item in items for edge in (item.start, *item.joints))
-        return self.hypothesis[start : max(item.end for item in items)]
-
-    def invented_negations(self) -> int:
-        def negations(items: Sequence[Item]) -> int:
-            return sum(item.readings[0] in NEGATIONS for item in items)
-
-        return sum(
-            max(0, negations(self.heard[b + 1 : d]) - negations(self.said[a + 1 : c]))
-            for (a, b), (c, d) in zip(self.ties, self.ties[1:], strict=False)
-        )
-
-
-def _digits(items: Sequence[Item]) -> str:
-    return "".join(item.digits for item in items).replace(".", "")
-
-
 def findings(
     reference: str, hypothesis: str, terms: Sequence[Term], language: str
 ) -> list[Finding]:
     """One for each time that the reference has a term, in its order."""
-    return list(_findings(_Texts(reference, hypothesis, language), reference, terms))
+    return list(_findings(Texts(reference, hypothesis, language), reference, terms))
 
 
-def _findings(texts: _Texts, reference: str, terms: Sequence[Term]) -> Iterator[Finding]:
+def _findings(texts: Texts, reference: str, terms: Sequence[Term]) -> Iterator[Finding]:
     places: dict[range, Term] = {}
-    for term in terms:
+    for term in sorted(terms, key=lambda term: not term.category):
         for place in occurrences(term.text, reference, texts.language):
             places.setdefault(place, term)
     # Where the last hit ends on each side. A later term must come after it, unless the two overlap.
     said_to = heard_to = 0
     for place, term in sorted(places.items(), key=lambda entry: (entry[0].start, entry[0].stop)):
         unused = (
-            m for m in texts.matches(term, place) if m.start >= heard_to or place.start < said_to
+            m
+            for m in texts.matches(place, term.category in _SYMBOLS)
+            if m.start >= heard_to or place.start < said_to
         )
         if found := next(unused, None):
             written = texts.written(found)
@@ -135,7 +80,7 @@ def _has_words(written: str, term: Term, language: str) -> bool:
 
 def _failure(wanted: Sequence[Item], instead: Sequence[Item]) -> Verdict:
     """A wrong value is another thing of the same kind, which a reader would believe."""
-    for is_kind in (lambda item: item.readings[0] in NEGATIONS, lambda item: item.digits):
+    for is_kind in (is_negation, lambda item: item.digits):
         if any(map(is_kind, wanted)):
             return "wrong_value" if any(map(is_kind, instead)) else "missing"
     return "wrong_value" if instead else "missing"
@@ -144,7 +89,7 @@ def _failure(wanted: Sequence[Item], instead: Sequence[Item]) -> Verdict:
 def _count(pair: Pair) -> Counts:
     if not pair.annotations.terms:
         return {}
-    texts = _Texts(pair.reference, pair.hypothesis, pair.language)
+    texts = Texts(pair.reference, pair.hypothesis, pair.language)
     found = list(_findings(texts, pair.reference, pair.annotations.terms))
     counts: Counts = {"terms": list(map(asdict, found)), **_tally(found, "")}
     for category in {finding.category for finding in found} - {None}:

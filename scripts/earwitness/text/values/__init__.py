@@ -20,6 +20,9 @@ def _items(tokens: Tokens) -> Iterator[Item]:
         if found := quantity(tokens, at):
             items, at = found
             yield from items
+        elif tokens[at - 1] in ("per", "/") and tokens[at] in words.UNITS:
+            yield Item(*tokens.span(at, at + 1), words.spellings(tokens[at], words.UNITS))
+            at += 1
         else:
             yield from (Item(*tokens.span(at, at + 1), r) for r in words.readings(tokens[at]))
             at += 1

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from earwitness.text.values.tokens import Tokens
+from earwitness.text.values.words import CURRENCIES, UNITS
 
 
 def _table(words: str, first: int = 0, step: int = 1) -> dict[str, int]:
@@ -22,6 +23,9 @@ _ORDINALS = _table(
     "twentieth thirtieth fortieth fiftieth sixtieth seventieth eightieth ninetieth", 20, 10
 )  # fmt: skip
 _SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_PARTS = {"half": 2, "third": 3, "thirds": 3, "quarter": 4, "quarters": 4}
+# Not `day` or `pound`, before which `a` means per.
+_SINGLES = ("dollar", "euro", "milligram", "microgram", "gram", "milliliter", "millilitre")
 _REPEATS = {"double": 2, "triple": 3}
 _NUMERAL = re.compile(r"[0-9]*\.?[0-9]+")
 _FRACTION = re.compile(r"([0-9]{1,4})[/⁄]([1-9][0-9]{0,3})")
@@ -49,21 +53,51 @@ def number(tokens: Tokens, at: int) -> Number | None:
     if times := _REPEATS.get(tokens[at]):
         digit = 0 if tokens.next(at + 1) in ("oh", "o") else _CARDINALS.get(tokens.next(at + 1), 10)
         return Number(str(digit) * times, at, at + 2, True) if digit < 10 else None
-    if not (found := _hundreds(tokens, at)):
+    if not (found := _part_of_one(tokens, at) or _hundreds(tokens, at)):
         return None
-    if not found.ordinal and (end := tokens.after(found.end, "and a half", "and one half")):
-        found = replace(found, digits=written(Decimal(found.digits) + Decimal("0.5")), end=end)
+    if (
+        found.is_whole
+        and tokens.next(found.end) == "and"
+        and (part := _part(tokens, found.end + 1))
+    ):
+        total = Decimal(found.digits) + Decimal(part.digits)
+        found = replace(found, digits=written(total), end=part.end)
     return scaled(tokens, found)
+
+
+def _part(tokens: Tokens, at: int) -> Number | None:
+    """`half`, `three quarters` or `1/2`."""
+    times = 1 if tokens[at] == "a" else _CARDINALS.get(tokens[at], 0)
+    name = at + bool(times)
+    if (parts := _PARTS.get(tokens[name], 0)) > (times := times or 1):
+        return Number(written(round(Decimal(times) / parts, 6)), at, name + 1, True)
+    return Number(written(part), at, at + 1, False) if (part := _fraction(tokens[at])) else None
+
+
+def _part_of_one(tokens: Tokens, at: int) -> Number | None:
+    """`half a million`, or `a milligram`. With nothing to count, a quarter is a mere word."""
+    if part := _part(tokens, at):
+        end = tokens.after(part.end, "of a", "of an", "a", "an") or part.end
+        is_counted = any(tokens[end] in table for table in (_SCALES, UNITS, CURRENCIES))
+        return replace(part, end=end) if is_counted else None
+    return (
+        Number("1", at, at + 1, True)
+        if tokens[at] == "a" and tokens.next(at + 1) in _SINGLES
+        else None
+    )
 
 
 def scaled(tokens: Tokens, found: Number) -> Number:
     """With any `million` or `thousand` after it, and the smaller parts that follow those."""
     total, part, limit, result = Decimal(0), found, 10**15, found
-    while not part.ordinal and (scale := _SCALES.get(tokens.next(part.end), limit)) < limit:
+    while not part.ordinal and (scale := _SCALES.get(_after(tokens, part), limit)) < limit:
         total, limit, at = total + Decimal(part.digits) * scale, scale, part.end + 1
         result = Number(written(total), found.first, at, True)
         rest = _hundreds(tokens, at + (tokens[at] == "and")) if tokens.gap(at) in " ," else None
-        if not (rest and rest.in_words and int(rest.digits)):
+        is_short = rest and tokens[at] == "and" and rest.digits.isdigit() and len(rest.digits) < 4
+        if not (
+            rest and (rest.in_words or is_short) and rest.end > rest.first and int(rest.digits)
+        ):
             break
         # In `two thousand three thousand`, the three starts another number.
         if _SCALES.get(tokens.next(rest.end), 0) >= limit:
@@ -74,15 +108,26 @@ def scaled(tokens: Tokens, found: Number) -> Number:
 
 
 def _hundreds(tokens: Tokens, at: int) -> Number | None:
-    is_one = tokens[at] == "a" and tokens.next(at + 1) in ("hundred", *_SCALES)
-    found = Number("1", at, at + 1, True) if is_one else _tens(tokens, at) or _numeral(tokens, at)
-    if not (found and found.is_whole and tokens.next(found.end) == "hundred"):
+    # The `a` of `a hundred` is easily lost.
+    scale = at + (tokens[at] == "a")
+    is_one = tokens[scale] in ("hundred", *_SCALES) and (scale == at or tokens.next(scale))
+    found = Number("1", at, scale, True) if is_one else _tens(tokens, at) or _numeral(tokens, at)
+    if not (found and found.is_whole and _after(tokens, found) == "hundred"):
         return found
     value, end = int(found.digits[:20]) * 100, found.end + 1
-    rest = _tens(tokens, end + (tokens[end] == "and")) if tokens.next(end) else None
-    if rest and int(rest.digits) and tokens.next(rest.end) != "hundred":
-        return replace(rest, digits=str(value + int(rest.digits)), first=at)
+    start = end + (tokens[end] == "and")
+    rest = (_tens(tokens, start) or _numeral(tokens, start)) if tokens.next(end) else None
+    if rest and rest.digits.isdigit() and len(rest.digits) <= 2 and int(rest.digits):
+        after = tokens.next(rest.end)
+        # `eight hundred five five five` is a telephone number.
+        is_spelled = start == end and len(rest.digits) == 1 and _CARDINALS.get(after, 10) < 10
+        if not (is_spelled or after == "hundred"):
+            return replace(rest, digits=str(value + int(rest.digits)), first=at, in_words=True)
     return Number(str(value), at, end, True)
+
+
+def _after(tokens: Tokens, found: Number) -> str:
+    return tokens.next(found.end) if found.end > found.first else tokens[found.end]
 
 
 def _tens(tokens: Tokens, at: int) -> Number | None:

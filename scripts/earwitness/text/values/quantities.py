@@ -2,12 +2,21 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 
 from earwitness.text.items import Item, sealed
 from earwitness.text.values.dates import numeric_date
-from earwitness.text.values.numerals import Number, number
-from earwitness.text.values.runs import Context, amount, clock, digits_of, readings_of, run_at
+from earwitness.text.values.numerals import Number, number, written
+from earwitness.text.values.runs import (
+    Context,
+    amount,
+    clock,
+    digits_of,
+    in_thousands,
+    readings_of,
+    run_at,
+)
 from earwitness.text.values.tokens import Tokens
 from earwitness.text.values.words import CURRENCIES, HUNDREDTHS, UNITS, spellings
 
@@ -16,11 +25,13 @@ Found = tuple[list[Item], int]
 
 _MERIDIEMS = {
     "am": ("am", "a m", "in the morning"),
-    "pm": ("pm", "p m", "in the afternoon", "in the evening"),
+    "pm": ("pm", "p m", "in the afternoon"),
 }
+_NIGHT = ("in the evening", "at night")
 _NAMED_TIMES = {"noon": "pm", "midday": "pm", "midnight": "am"}
 _PARTS_OF_HOURS = {"half past": 30, "quarter past": 15, "quarter after": 15, "quarter to": -15}
-_PARTS_OF_UNITS = {"half": "0.5", "quarter": "0.25", "three quarters": "0.75"}
+# Only beside a currency, where `m` is no metre.
+_SHORT_SCALES = {"k": 3, "grand": 3, "m": 6, "mm": 6, "mn": 6, "mil": 6, "b": 9, "bn": 9, "tn": 12}
 _BEFORE_AMOUNTS = ("$", "€", "£", "¥", "₹", "usd", "eur", "gbp")
 _SIGNS = ("minus", "negative", "-", "−", "–")
 
@@ -36,8 +47,9 @@ def _time(tokens: Tokens, at: int) -> Found | None:
     if not (found := _face(tokens, at)):
         return None
     hour, minute, end = found
-    half, after = _meridiem(tokens, end)
-    readings = clock(hour, minute, not half) or (sealed(tokens[at]),)
+    half, after = _meridiem(tokens, end, hour)
+    is_contradicted = bool(half) and int(hour) > 12 and half[0].readings[0] == "am"
+    readings = clock(hour, minute, not half or is_contradicted) or (sealed(tokens[at]),)
     return [Item(*tokens.span(at, end), readings, f"{hour}{minute:02}"), *half], after
 
 
@@ -52,15 +64,20 @@ def _face(tokens: Tokens, at: int) -> tuple[str, int, int] | None:
         return first.digits, 0, end
     leads = [(tokens.after(at, p, f"a {p}"), minute) for p, minute in _PARTS_OF_HOURS.items()]
     leads += [(tokens.after(first.end, "past", "minutes past"), int(first.digits))] if first else []
+    # `ten to six` may as well be a range.
+    if first and int(first.digits) < 30:
+        bare = ("to", "till") if first.in_words and first.digits in ("20", "25") else ()
+        leads.append((tokens.after(first.end, "minutes to", *bare), -int(first.digits)))
     for end, minute in leads:
         if end and (hour := number(tokens, end)) and hour.digits in map(str, range(1, 13)):
             return str((int(hour.digits) - (minute < 0)) or 12), minute % 60, hour.end
     return None
 
 
-def _meridiem(tokens: Tokens, at: int) -> Found:
+def _meridiem(tokens: Tokens, at: int, hour: str) -> Found:
+    night = "pm" if hour.lstrip("0") in ("5", "6", "7", "8", "9", "10", "11") else "am"
     for half, phrases in _MERIDIEMS.items() if tokens.next(at) else ():
-        if end := tokens.after(at, *phrases):
+        if end := tokens.after(at, *phrases, *(_NIGHT if half == night else ())):
             said = "".join(tokens[index] for index in range(at, end))
             return [Item(*tokens.span(at, end), tuple(dict.fromkeys([half, said])))], end
     return [], at
@@ -70,16 +87,29 @@ def _amount(tokens: Tokens, at: int) -> Found | None:
     is_negative = tokens[at] in _SIGNS and bool(tokens.next(at + 1))
     first = at + is_negative
     sign = CURRENCIES.get(tokens[first]) if tokens[first] in _BEFORE_AMOUNTS else None
-    if not (run := _part_of_unit(tokens, first) or run_at(tokens, first + bool(sign))):
+    is_inside = bool(sign) and tokens[first + 1] in _SIGNS
+    if not (run := run_at(tokens, first + bool(sign) + is_inside)):
         return None
+    is_negative |= is_inside
     # What follows a price is another number.
-    run = run[:1] if sign and not run[0].in_words else run
+    run = run[:1] if sign and not (run[0].in_words or in_thousands(run)) else run
     end = run[-1].end
-    half, after = _meridiem(tokens, end)
+    power = _SHORT_SCALES.get(tokens.next(end))
+    if (
+        power
+        and len(run) == 1
+        and (sign or tokens[end] == "grand" or tokens[end + 1] in CURRENCIES)
+    ):
+        end += 1
+        run = [replace(run[0], digits=written(Decimal(run[0].digits).scaleb(power)), end=end)]
+    half, after = _meridiem(tokens, end, run[0].digits)
     word = tokens.next(end) if not run[0].ordinal else ""
     currency = sign or CURRENCIES.get(word)
     context: Context = "currency" if currency else "meridiem" if half else None
     context = context or ("unit" if word in UNITS or word in HUNDREDTHS else None)
+    # `Oh, fifteen milligrams`, with its comma lost.
+    if context and tokens[first] == "oh" and len(run) > 1 and not half:
+        return None
     readings = readings_of(run, context)
     if context and len(run) == 2 and tokens.gap(run[1].first) in "-–" and not run[0].in_words:
         readings = ("to".join(amount(part.digits) for part in run), *readings)
@@ -102,24 +132,15 @@ def _amount(tokens: Tokens, at: int) -> Found | None:
     return [value, *half], after
 
 
-def _part_of_unit(tokens: Tokens, at: int) -> list[Number]:
-    """`half a milligram`."""
-    for name, digits in _PARTS_OF_UNITS.items():
-        if end := tokens.after(at, name, f"a {name}", f"one {name}"):
-            end = tokens.after(end, "of a", "of an", "a", "an") or end
-            if tokens[end] in UNITS or tokens[end] in CURRENCIES:
-                return [Number(digits, at, end, True)]
-    return []
-
-
 def _money(
     tokens: Tokens, value: Item, run: Sequence[Number], currency: str, sign: int | None
 ) -> Found:
     """The currency comes after its amount, wherever it was written."""
     end = run[-1].end
     is_named = currency in CURRENCIES.get(tokens.next(end), ())
+    names = (currency, "lb") if tokens[end].startswith("pound") else (currency,)
     place = end if is_named or sign is None else sign
-    items, end = [value, Item(*tokens.span(place, place + 1), (currency,))], end + is_named
+    items, end = [value, Item(*tokens.span(place, place + 1), names)], end + is_named
     has_and = tokens[end] == "and"
     cents = run_at(tokens, end + has_and) if tokens.gap(end) in " ," and run[-1].is_whole else []
     if not (cents and cents[0].is_whole and len(digits := digits_of(cents)) <= 2 and len(run) == 1):

@@ -19,7 +19,9 @@ def run_at(tokens: Tokens, at: int) -> list[Number]:
     run = _run(tokens, at)
     end = run[-1].end if run else at
     is_point = (tokens.next(end) if run else tokens[end]) == "point" and tokens.next(end + 1)
-    if not (is_point and all(part.is_whole for part in run)):
+    # `At that point` starts no number.
+    is_noun = not run and tokens[at - 1] in ("that", "this", "which", "some", "any")
+    if is_noun or not (is_point and all(part.is_whole for part in run)):
         return run
     decimals = _run(tokens, end + 1) or (
         [Number("0", end + 1, end + 2, True)] if tokens[end + 1] == "oh" else []
@@ -96,12 +98,15 @@ def _as_one(run: Sequence[Number], context: Context) -> Iterator[str]:
         # A price: `twelve fifty euros`.
         yield amount(f"{run[0].digits}.{cents}")
     # `2 15 mg` is two doses, and `5-10 mg` a range. `1 250 mg` may be either.
-    elif not context or all(part.in_words for part in run):
+    elif not context or all(part.in_words for part in run) or in_thousands(run):
         yield sealed(digits)
-    # `10-26` is no time, but `ten twenty six` and `10.26` may be.
-    may_be_time = len(run) == 1 or (run[0].in_words and not digits.startswith("0"))
+    may_be_time = len(run) == 1 or not digits.startswith("0")
     if context == "meridiem" or (may_be_time and not context):
         yield from _clock(run, bare=False)
+
+
+def in_thousands(run: Sequence[Number]) -> bool:
+    return len(run[0].digits) < 3 and all(len(part.digits) == 3 for part in run[1:])
 
 
 def amount(digits: str) -> str:

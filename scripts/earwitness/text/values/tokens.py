@@ -10,12 +10,12 @@ _APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼ`´", "'"))
 _TOKEN = regex.compile(
     r"""
     \d{4}-[01]\d-[0-3]\d(?!\d) | \d+(?:/\d+){1,2} | \d{1,2}(?::\d\d){1,2}(?!\d)
-    | \d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?
-    | (?<!\d[.,])\d+[.,]\d+(?![.,]?\d) | (?<![\w.])\.\d+ | \d+ | [¼-¾⅐-⅞]
+    | \d{1,3}(?:\ ?,\d{3})+(?!\d)(?:\ ?\.\d+)?
+    | (?<!\d[.,])(?:\d+(?:[.,·]|\ \.)|0\.\ )\d+(?![.,]?\d) | (?<![\w.])\.\d+ | \d+ | [¼-¾⅐-⅞]
     | \p{L}[\p{L}\p{M}]*(?:'\p{L}+)*
-    | (?<![^\s(])[-−–](?=\p{Sc}?\.?\d)
+    | (?<![^\s(\p{Sc}])[-−–](?=\p{Sc}?\.?\d)
     # A dot inside a name, but not after an initial or a title.
-    | (?<=\w)(?<!\b(?i:\p{L}|dr|mrs?|ms|st|no))\.(?=\w)
+    | (?<=\w)(?<!\b(?i:\p{L}|dr|mrs?|ms|st|no))\.(?=\w) | (?<=\b\p{L})\.(?=\p{Ll}{2})
     | [\p{Sc}_@%°&+\#/]
     """,
     regex.VERBOSE,
@@ -29,7 +29,10 @@ class Tokens:
         self._text = blank_tags(text).translate(_APOSTROPHES)
         found = list(_TOKEN.finditer(self._text))
         self._spans = [match.span() for match in found]
-        self._tokens = [unicodedata.normalize("NFKC", match[0]).casefold() for match in found]
+        self._tokens = [
+            unicodedata.normalize("NFKC", match[0]).casefold().replace(" ", "").replace("·", ".")
+            for match in found
+        ]
 
     def __len__(self) -> int:
         return len(self._tokens)

@@ -41,7 +41,7 @@ UNITS = _by_form(
     "milliliter milliliters millilitre millilitres ml mls cc, liter liters litre litres l, "
     "unit units, iu, millimole millimoles mmol, milliequivalent milliequivalents meq, "
     "tablet tablets tab tabs, capsule capsules, pill pills, drop drops, puff puffs, "
-    "teaspoon teaspoons tsp, tablespoon tablespoons tbsp, ounce ounces oz, pound lb lbs, "
+    "teaspoon teaspoons tsp, tablespoon tablespoons tbsp, ounce ounces oz, lb lbs, "
     "millimeter millimeters millimetre millimetres mm, meter meters metre metres m, "
     "centimeter centimeters centimetre centimetres cm, kilometer kilometers kilometre kilometres km, "
     "mile miles mi, foot feet ft, inch inches, percent %, degree degrees °, "
@@ -60,7 +60,7 @@ _NEGATED |= {
     f"{verb}nt": verb
     for verb in "do does did is are was were has have had could should would must".split()  # noqa: SIM905
 }
-_CLITICS = {"ll": "will", "re": "are", "ve": "have", "m": "am", "s": "s", "d": "d"}
+_CLITICS = _by_form("will ll, are re, have ve, am m, is s, has s, would d, had d")
 
 
 def readings(token: str) -> list[Readings]:
@@ -68,8 +68,11 @@ def readings(token: str) -> list[Readings]:
     if token in _NEGATED or token.endswith("n't"):
         return [(_NEGATED.get(token) or token.removesuffix("n't"),), (sealed("not"),)]
     stem, _, clitic = token.rpartition("'")
-    if stem and clitic in _CLITICS:
-        return [*readings(stem), (_CLITICS[clitic],)]
+    if stem and clitic in _CLITICS and len(clitic) < 3:
+        return [*readings(stem), spellings(clitic, _CLITICS)]
+    # A written hyphen is silent, so a spoken one may be.
+    if token in ("dash", "hyphen"):
+        return [(token, "")]
     if sealed(token) in NEGATIONS:
         return [(sealed(token),)]
     return [spellings(token.replace("'", ""), _ABBREVIATIONS)]
