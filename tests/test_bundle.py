@@ -173,6 +173,7 @@ def test_only_the_last_bits_of_a_float_and_new_figures_are_forgiven():
         return {
             "complete": True,
             "comparisons": [],
+            "changes": [],
             "cells": [{"system": "a", "metrics": {"wer": {"interval": [0, value]}, **more}}],
         }
 

@@ -43,14 +43,14 @@ def json_lines(*rows):
 def test_a_clip_records_what_its_row_says(corpus, tmp_path):
     row = {
         "id": "007", "audio": "a.wav", "text": "null", "lang": "EN_us", "speaker": 12,
-        "split": "Holdout", "terms": "15 mg | not", "accent": "Scottish", "licence": "CC0",
+        "split": "Holdout", "terms": "name:null | NULL", "accent": "Scottish", "licence": "CC0",
         "words": [{"word": "null", "start": 0.25, "end": 1}], "timing_kind": "Forced alignment",
     }  # fmt: skip
     clip = corpus({"m.jsonl": json_lines(row)})["007"]
     assert (clip.reference, clip.language, clip.speaker) == ("null", "en-US", "12")
     assert (clip.split, clip.reference_kind, clip.licence) == ("holdout", "human", "CC0")
     assert ([term.text for term in clip.annotations.terms], clip.columns) == (
-        ["15 mg", "not"],
+        ["null", "NULL"],
         {"accent": "Scottish"},
     )
     assert (clip.words, clip.timing_kind) == ([Word("null", 250, 1000)], "forced_alignment")

@@ -148,7 +148,7 @@ def test_a_proposal_sends_nothing_and_serves_as_the_selection(workspace):
     )
 
     workspace.study["selection"] = "results/tones/next.json"
-    assert "`selection` cannot lie in results/" in workspace.snakemake(succeeds=False)
+    assert "it cannot lie in results/" in workspace.snakemake(succeeds=False)
     workspace.study["selection"] = [shutil.copy(workspace.results / "next.json", "first.json")]
     workspace.snakemake("scores")
     assert sorted(workspace.calls()) == sorted(

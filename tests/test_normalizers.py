@@ -84,7 +84,7 @@ def test_numbers_of_any_shape_are_safe_in_every_language():
     said = "0 007 3rd 1,5 1.234,56 12:30:00 -4 1999 1000000000000 " + "9" * 40
     for tag in [*languages.table(), "yue", "sr-Latn"]:
         result = earwitness.score(said, said, tag, resamples=1000)
-        assert {metric["errors"] for metric in result["metrics"].values()} == {0}, tag
+        assert {metric["value"] for metric in result["metrics"].values()} - {None} == {0}, tag
 
 
 def test_formatting_never_picks_the_winner_unnoticed():

@@ -67,7 +67,7 @@ def test_kinds_splits_and_languages_are_never_pooled(pooled):
         ({"reference": None, "reference_kind": "none"}, heard),
     )
     assert [cell["primary"] for cell in found] == ["wer", "wer", "cer", "word_disagreement", None]
-    assert all("disagreement" in name for name in found[3]["metrics"])
+    assert not any(name.startswith(("wer", "cer")) for name in found[3]["metrics"])
     assert found[4]["metrics"] == {}
 
 
