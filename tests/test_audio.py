@@ -1,4 +1,5 @@
 import collections
+import gc
 import hashlib
 import shutil
 import struct
@@ -14,6 +15,7 @@ from earwitness.audio import store
 from earwitness.audio.store import canonicalise
 from earwitness.audio.wav import WHOLE, verified
 from earwitness.errors import InputError
+from earwitness.workers import map_in_processes
 from helpers import sine, tone
 
 
@@ -184,3 +186,16 @@ print(max(process.memory_info().rss for _ in Conversion(pathlib.Path(sys.argv[1]
         peaks.append(int(subprocess.check_output(command)))
     # An hour is 115 MB as PCM16.
     assert peaks[1] - peaks[0] < 30e6
+
+
+def test_a_worker_leaves_its_parents_garbage_alone():
+    """Freeing a decoder's filter graph there hangs."""
+    gc.collect()
+    gc.disable()
+    try:
+        cycle = []
+        cycle.append(cycle)
+        del cycle
+        assert list(map_in_processes(gc.collect, [2, 2], 2)) == [0, 0]
+    finally:
+        gc.enable()

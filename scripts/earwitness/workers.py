@@ -1,5 +1,6 @@
 """Spread work over processes. Threads would wait for the interpreter's lock."""
 
+import gc
 import multiprocessing
 import os
 import threading
@@ -19,7 +20,11 @@ def map_in_processes(function: Callable[[T], R], items: Sequence[T], processes: 
     # Forked, because a spawned worker would run the entry script again.
     context = multiprocessing.get_context("fork")
     with ProcessPoolExecutor(processes, context, _end_with_parent) as pool:
-        yield from pool.map(function, items, chunksize=min(8, 1 + len(items) // (8 * processes)))
+        # A worker must not free our garbage: FFmpeg's would wait for threads that only we have.
+        gc.freeze()
+        results = pool.map(function, items, chunksize=min(8, 1 + len(items) // (8 * processes)))
+        gc.unfreeze()
+        yield from results
 
 
 def _end_with_parent() -> None:
