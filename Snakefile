@@ -13,6 +13,7 @@ include: "rules/decide.smk"
 include: "rules/judge.smk"
 include: "rules/bundle.smk"
 include: "rules/report.smk"
+include: "rules/publish.smk"
 
 
 # Each target lists every file before it. A failed job loses its output, and Snakemake would not
@@ -38,6 +39,12 @@ rule scores:
         rules.summarise_scores.output,
 
 
+rule export:
+    input:
+        every(CLIPS, TRANSCRIPTS, SCORES),
+        rules.export_clips.output,
+
+
 rule captions:
     input:
         expand(
@@ -51,7 +58,7 @@ rule transcribe:
 
 
 onstart:
-    RUN.start()
+    RUN.start(workflow.dag.dependencies)
 
 
 onsuccess:

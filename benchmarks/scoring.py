@@ -5,7 +5,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from itertools import cycle, islice
 from pathlib import Path
 
 import kaldialign
@@ -15,21 +14,12 @@ from earwitness import normalize
 from earwitness.scoring.align import count_edits
 from earwitness.transcripts.read import read_transcripts
 from earwitness.transcripts.saved import Reading
+from inputs import utterances
 from measure import DATA, EARWITNESS, Measured, begin, measure, verdict
 
 JIWER = [sys.executable, Path(__file__).with_name("jiwer_recipe.py")]
 SCORE = [*EARWITNESS, "score", "--language", "en", "--json"]
 EARNINGS = DATA / "earnings21"
-
-
-def utterances(count: int) -> list[dict[str, str]]:
-    """A real system's output on three public test sets, repeated."""
-    files = sorted((DATA / "leaderboard").glob("*.jsonl"))
-    rows = [json.loads(line) for file in files for line in file.read_text().splitlines()]
-    return [
-        {"id": f"u{number}", "text": row["text"], "pred_text": row["pred_text"]}
-        for number, row in enumerate(islice(cycle(rows), count))
-    ]
 
 
 def saved(count: int, scratch: Path) -> Path:

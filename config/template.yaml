@@ -46,5 +46,8 @@ modes: [explicit]
 # baseline: whisper-tiny
 # gate: [{max: 15%}, {margin: 1%}]
 
+# For `earwitness run study.yaml site`: a public page of these systems' rankings.
+# publish: {systems: [whisper-tiny, whisper-base]}
+
 # A plan that would pass a cap is refused before any request.
 # budget: {requests: 800, audio_minutes: 240, usd: 5}

@@ -98,23 +98,21 @@ rule join_languages:
         "../scripts/join_languages.py"
 
 
-if STUDY.selection:
-
-    rule select_clips:
-        input:
-            clips=COLLECTED,
-        output:
-            clips=CLIPS,
-        log:
-            LOGS + "/select_clips/{corpus}.log",
-        wildcard_constraints:
-            corpus=one_of(STUDY.corpora.keys() - of_source("joined")),
-        params:
-            selection=list(map(str, STUDY.selection)),
-            generation=noted(CLIPS),
-            code=digest("select_clips"),
-        script:
-            "../scripts/select_clips.py"
+rule revise_clips:
+    input:
+        clips=COLLECTED,
+    output:
+        clips=CLIPS,
+    log:
+        LOGS + "/revise_clips/{corpus}.log",
+    wildcard_constraints:
+        corpus=one_of(STUDY.corpora.keys() - of_source("joined")),
+    params:
+        selection=STUDY.selection and (list(map(str, STUDY.selection)), list(STUDY.corpora)),
+        generation=noted(CLIPS),
+        code=digest("revise_clips"),
+    script:
+        "../scripts/revise_clips.py"
 
 
 rule join_clips:

@@ -1,10 +1,12 @@
-"""Write the report for people: a page, and the table that the terminal shows."""
+"""Write the report for people: a page, a table, and summaries for the terminal and a pull request."""
 
 from pathlib import Path
 
-from earwitness import files, tables
-from earwitness.evidence import Evidence
+from earwitness import files
+from earwitness.graph.archive import archive_of
 from earwitness.graph.job import Snakemake, running
+from earwitness.graph.rules import recorded
+from earwitness.report.exports import markdown, write_cells
 from earwitness.report.page import render
 from earwitness.report.printouts import in_brief
 from earwitness.report.terminal import summary_text
@@ -12,18 +14,15 @@ from earwitness.report.terminal import summary_text
 snakemake: Snakemake
 
 with running(snakemake) as job:
-    given = snakemake.input
-    report, audits, inventory = (
-        files.read_json(Path(p)) for p in (given.report, given.audits, given.inventory)
+    archive, output = archive_of(job, snakemake.input), snakemake.output
+    report, inventory = (
+        files.read_json(Path(p)) for p in (snakemake.input.report, snakemake.input.inventory)
     )
-    judgements = files.read_json(Path(given.judgements)) if given.judgements else None
-    scores = tables.read(Path(given.scores))
-    page = Path(snakemake.output.page)
+    page = Path(output.page)
     files.write_text(
-        page,
-        render(report, scores, audits, inventory, judgements, Evidence(job.study.evidence), page),
+        page, render(job.study, report, archive, inventory, recorded(page.parent), page)
     )
-    files.write_text(
-        Path(snakemake.output.summary),
-        summary_text(report, in_brief(audits, inventory, judgements)),
-    )
+    write_cells(Path(output.cells), report)
+    files.write_text(Path(output.markdown), markdown(report, archive.audits))
+    brief = in_brief(archive.audits, inventory, archive.judgements)
+    files.write_text(Path(output.summary), summary_text(report, brief))

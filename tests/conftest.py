@@ -1,4 +1,6 @@
 import os
+import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -51,6 +53,40 @@ def whisper_tiny(tmp_path_factory):
         if os.environ.get("CI"):
             raise
         pytest.skip(str(stop))
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    """For a module only, since Playwright's event loop would be in the way of other tests."""
+    from playwright.sync_api import sync_playwright
+
+    path = next(
+        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+    )
+    if not (path or os.environ.get("CI")):
+        pytest.skip("the pages are tested in Chromium, which is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+
+
+@pytest.fixture
+def page(chromium):
+    """It fails the test on any error in the console, and lets no request leave the machine."""
+    faults = []
+
+    def refuse(route):
+        faults.append(route.request.url)
+        route.abort()
+
+    with chromium.new_context(viewport={"width": 1200, "height": 900}) as context:
+        context.route(re.compile(r"^(?!file:|data:|blob:|http://127\.0\.0\.1:)"), refuse)
+        page = context.new_page()
+        page.on(
+            "console", lambda line: line.type in ("error", "warning") and faults.append(line.text)
+        )
+        page.on("pageerror", faults.append)
+        yield page
+    assert faults == []
 
 
 @pytest.fixture(scope="session")

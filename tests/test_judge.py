@@ -9,9 +9,10 @@ from earwitness import tables
 from earwitness.errors import InputError
 from earwitness.formats.export import write_csv
 from earwitness.graph.study import open_study
-from earwitness.judge.agreement import agreement, read_labels
+from earwitness.judge.agreement import agreement
 from earwitness.judge.asking import Bench
 from earwitness.judge.judgements import SHEET_COLUMNS, judge_study
+from earwitness.judge.labels import read_labels
 from earwitness.providers.journal import Circumstances
 from earwitness.report.printouts import judgements_text
 from earwitness.report.summary import without_holdout_text

@@ -175,7 +175,7 @@ def test_a_selection_that_no_longer_fits_is_refused(workspace, evidence):
     files.write_json(path := workspace.folder / "next.json", proposed(workspace, clips))
     with pytest.raises(InputError, match=r"1 clip that the corpus `calls` now lacks \(t200\)"):
         selected("calls", clips[1:], about, [path])
-    with pytest.raises(InputError, match="is not a next"):
+    with pytest.raises(InputError, match="is neither a next"):
         selected("calls", clips, about, [workspace.manifest])
 
 

@@ -35,7 +35,9 @@ def wait_for(condition):
 def test_a_second_run_does_nothing_and_a_new_system_runs_alone(workspace):
     assert (
         workspace.build()
-        == {"collect_corpus calls", "inspect_audio calls"} | jobs_of("ours") | AUDITED
+        == {"collect_corpus calls", "revise_clips calls", "inspect_audio calls"}
+        | jobs_of("ours")
+        | AUDITED
     )
     assert workspace.build() == set()
     workspace.study["systems"]["other"] = stand_in(version="2")
@@ -61,7 +63,7 @@ def test_changing_scoring_code_starts_no_transcription(workspace):
         with (copy / "scripts/earwitness" / module).open("a") as file:
             file.write("# edited\n")
         assert workspace.build() == {"score_transcripts calls ours"} | AUDITED
-    edit(copy / "scripts/earwitness/report/templates/report.html", "Method", "How")
+    edit(copy / "scripts/earwitness/report/templates/methods.html", "Method", "How")
     assert workspace.build() == {"render_report", "report"}
 
 

@@ -96,6 +96,9 @@ class Clip:
     derived_from: str | None = None
     members: list[Member] = field(default_factory=list)
     annotations: Annotations = NO_ANNOTATIONS
+    # Who last checked its reference by ear, and when.
+    reviewer: str | None = None
+    reviewed_at: str | None = None
     # Under a condition, the times above are the stressed audio's.
     condition: str = CLEAN
     time_map: TimeMap | None = None
@@ -103,6 +106,9 @@ class Clip:
     @property
     def lane(self) -> str:
         return lane_of(self.corpus, self.condition)
+
+    def is_hidden(self, show_holdout: bool) -> bool:
+        return self.split == "holdout" and not show_holdout
 
     @property
     def duration_s(self) -> float:

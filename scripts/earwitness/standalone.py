@@ -21,7 +21,7 @@ from earwitness.scoring.tasks import COLUMNS, scored_texts, side_by_side
 from earwitness.text import terms
 from earwitness.text.labels import DOUBTS
 from earwitness.text.normalizers import normalizer
-from earwitness.text.standard import UNSPACED
+from earwitness.text.unspaced import UNSPACED
 from earwitness.transcripts.join import Joined, join
 from earwitness.transcripts.rttm import read_rttm, timed_by
 from earwitness.transcripts.saved import Saved, Transcripts

@@ -5,7 +5,7 @@ import signal
 import sys
 from importlib import metadata
 
-from earwitness.cli import crop, import_bundle, init, reconcile, run, score
+from earwitness.cli import crop, import_bundle, init, reconcile, review, run, score
 from earwitness.errors import InputError
 
 
@@ -19,6 +19,7 @@ def main() -> None:
         "run": run,
         "init": init,
         "score": score,
+        "review": review,
         "reconcile": reconcile,
         "crop": crop,
         "import": import_bundle,

@@ -22,6 +22,8 @@ TARGETS = (
     "next",
     "gate",
     "bundle",
+    "export",
+    "site",
     "report",
 )
 
@@ -39,15 +41,25 @@ def main(parser: ArgumentParser, arguments: list[str]) -> None:
     parser.parse_known_args(arguments)
     from earwitness.study.document import read_document
 
-    command = [sys.executable, "-m", "snakemake"]
     if study := _study_among(arguments):
         # Snakemake reads the file before the Snakefile does, and explains bad YAML less well.
         read_document(Path(study))
-        command += ["--configfile", study]
         arguments.remove(study)
-    command += ["--snakefile", str(WORKFLOW / "Snakefile"), *arguments]
     # Not a child process, which would outlive `kill -9` and keep the study locked.
-    os.execv(sys.executable, command)
+    os.execv(sys.executable, snakemake_command(study, arguments))
+
+
+def snakemake_command(study: Path | str | None, arguments: list[str]) -> list[str]:
+    given = ["--configfile", str(study)] if study else []
+    return [
+        sys.executable,
+        "-m",
+        "snakemake",
+        *given,
+        "--snakefile",
+        str(WORKFLOW / "Snakefile"),
+        *arguments,
+    ]
 
 
 def _study_among(arguments: list[str]) -> str | None:

@@ -8,9 +8,9 @@ import numpy as np
 import soxr
 from pydantic import model_validator
 
+from earwitness.audio import encode
 from earwitness.conditions.base import Samples, Stressed, Stressor, Take, active_level
 from earwitness.conditions.channel import fitted
-from earwitness.conditions.rate import frame_of
 from earwitness.errors import InputError
 from earwitness.timeline import SAMPLE_RATE
 
@@ -50,12 +50,7 @@ class Codec(Stressor, frozen=True):
 
     def encode(self, samples: Samples) -> bytes:
         encoder, kind, _ = _CODECS[self.codec]
-        with av.open(file := io.BytesIO(), "w", kind) as container:
-            stream = container.add_stream(encoder, SAMPLE_RATE, layout="mono")
-            assert isinstance(stream, av.AudioStream)
-            stream.bit_rate = 1000 * self.bitrate_kbps
-            container.mux([*stream.encode(frame_of(samples)), *stream.encode(None)])
-        return file.getvalue()
+        return encode.encoded(samples, encoder, kind, self.bitrate_kbps)
 
     def _did_not_run(self, why: str) -> InputError:
         encoder = _CODECS[self.codec][0]

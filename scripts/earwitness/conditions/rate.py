@@ -7,7 +7,8 @@ import av
 import numpy as np
 from pydantic import Field
 
-from earwitness.conditions.base import Samples, Stressed, Stressor, Take
+from earwitness.audio.encode import frame_of
+from earwitness.conditions.base import Stressed, Stressor, Take
 from earwitness.conditions.channel import fitted
 from earwitness.timeline import SAMPLE_RATE, TimeMap
 
@@ -32,9 +33,3 @@ class Rate(Stressor, frozen=True):
         size = max(1, round(len(take.samples) / self.factor))
         changed = fitted(np.concatenate(blocks, dtype=np.float64), size)
         return Stressed(changed, TimeMap([0, len(take.samples)], [0, size]))
-
-
-def frame_of(samples: Samples) -> av.AudioFrame:
-    frame = av.AudioFrame.from_ndarray(samples.astype(np.float32)[None], "flt", "mono")
-    frame.sample_rate, frame.pts = SAMPLE_RATE, 0
-    return frame

@@ -18,7 +18,14 @@ _DATA = {
     PACKAGE / "corpus" / "cards.py": CONFIG / "datasets.yaml",
     PACKAGE / "languages.py": CONFIG / "languages.tsv",
     PACKAGE / "providers" / "prices.py": CONFIG / "prices.tsv",
-    PACKAGE / "report" / "page.py": PACKAGE / "report" / "templates",
+    PACKAGE / "publish" / "site.py": PACKAGE / "publish" / "templates",
+    PACKAGE / "report" / "html.py": PACKAGE / "report" / "templates",
+}
+# Collection asks these only whether a term is in its reference. Following them would make every
+# change to a normaliser collect and transcribe again.
+_CHECKS = {
+    (PACKAGE / "corpus" / name, PACKAGE / "text" / "terms.py")
+    for name in ("checks.py", "descriptions.py")
 }
 
 
@@ -45,4 +52,4 @@ def _imports(module: Path) -> set[Path]:
         stems = [parent] if dotted else []
         stems += [parent / name for name in re.findall(r"\w+", names)]
         candidates += [path for s in stems for path in (s.with_suffix(".py"), s / "__init__.py")]
-    return {path for path in candidates if path.is_file()}
+    return {path for path in candidates if path.is_file() and (module, path) not in _CHECKS}

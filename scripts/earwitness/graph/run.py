@@ -3,13 +3,14 @@
 import fcntl
 import sys
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from earwitness import files
 from earwitness.errors import InputError
+from earwitness.graph import rules
 from earwitness.graph.job import ERROR_PREFIX
 from earwitness.graph.study import open_study
 from earwitness.watch import stamp
@@ -32,7 +33,7 @@ class Run:
             files.write_text(path, uuid.uuid4().hex)
         return str(path)
 
-    def start(self) -> None:
+    def start(self, dependencies: Mapping[Any, Iterable[Any]]) -> None:
         with _plain_errors():
             for folder in (self.results.parent, self.results, self.study.evidence):
                 files.make_private(folder)
@@ -44,6 +45,7 @@ class Run:
                 raise InputError(
                     f"The study `{self.study.id}` is already running here. Wait for that run to end."
                 ) from None
+        rules.record(self.results, dependencies)
         self._before = {path: stamp(str(path)) for path in [self._page, *self._logs()]}
 
     def succeed(self) -> None:

@@ -38,6 +38,7 @@ def open_study(configfiles: Sequence[Path], overrides: Mapping[str, Any] | None 
         _collisions,
         _bad_joins,
         _bad_conditions,
+        _unpublishable,
         decisions.problems,
     )
     refuse_if_any(path, [problem for check in checks for problem in check(study)])
@@ -109,6 +110,17 @@ def _bad_conditions(study: Study) -> Iterator[str]:
     known = [CLEAN, *study.conditions]
     for name in set((study.judge or {}).get("conditions", ())).difference(known):
         yield f"`judge.conditions`: there is no condition `{name}`. {suggestion(name, known)}"
+
+
+def _unpublishable(study: Study) -> Iterator[str]:
+    for name in study.publish.systems if study.publish else ():
+        if name not in study.systems:
+            yield f"`publish.systems`: there is no system `{name}`. {suggestion(name, study.systems)}"
+    for name in study.publish.slices if study.publish else ():
+        if name in ("speaker", "channel"):
+            yield f"`publish.slices`: `{name}` would publish who spoke. Remove it."
+        elif name not in study.slices:
+            yield f"`publish.slices`: add `{name}` to the study's `slices` too, and see it in the report."
 
 
 def _collisions(study: Study) -> Iterator[str]:

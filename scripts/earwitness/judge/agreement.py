@@ -4,12 +4,9 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import chain, combinations, islice, zip_longest
-from pathlib import Path
 from statistics import fmean
 
-from earwitness.errors import refuse_if_any
-from earwitness.formats.read import read_table
-from earwitness.judge.prompts import TOP_SCORE
+from earwitness.judge.labels import Labels
 from earwitness.rows import About
 from earwitness.scoring.bootstrap import Z
 
@@ -18,35 +15,6 @@ MIN_SPEARMAN = 0.7
 # A judge that cannot answer the hard pairs would agree on the easy ones.
 MAX_UNJUDGED = 0.1
 SHEET_PAIRS = 100
-
-# By pair and reviewer.
-Labels = dict[str, dict[str, float]]
-
-
-def read_labels(paths: Sequence[Path]) -> Labels:
-    """A row with no score is one that was not reviewed. Without a `reviewer`, a file is one."""
-    labels: Labels = defaultdict(dict)
-    valid = {f"{n}{zero}": n for n in range(TOP_SCORE + 1) for zero in ("", ".0", ",0")}
-    for path in paths:
-        table, problems = read_table(path, ["pair"]), []
-        if not table.present(["meaning"]):
-            problems.append("it has no column `meaning`. Fill in a copy of judge-sheet.csv.")
-        rows = zip(
-            table.places, *(table.column([n]) for n in ("pair", "meaning", "reviewer")), strict=True
-        )
-        for place, pair, score, reviewer in (row for row in rows if row[2]):
-            if not pair or score not in valid:
-                problems.append(
-                    f"{place}: it needs its `pair`, and a `meaning` from 0 to {TOP_SCORE}."
-                )
-            elif (
-                labels[pair.lower()].setdefault(reviewer or str(path), valid[score]) != valid[score]
-            ):
-                problems.append(
-                    f"{place}: this pair has another score above. Name each `reviewer`."
-                )
-        refuse_if_any(path, problems)
-    return dict(labels)
 
 
 def agreement(scores: Mapping[str, int | None], labels: Labels) -> About:

@@ -8,9 +8,11 @@ import pyarrow.compute as pc
 
 from earwitness import files, languages
 from earwitness.errors import counted
+from earwitness.evidence import Evidence
 from earwitness.judge import prompts
-from earwitness.judge.agreement import Labels, agreement, to_review
+from earwitness.judge.agreement import agreement, to_review
 from earwitness.judge.asking import MALFORMED, Bench, Question
+from earwitness.judge.labels import Labels, stored_labels
 from earwitness.judge.pooling import Row, pooled, summed_up
 from earwitness.judge.prompts import SCORES, TOP_SCORE, Judgement
 from earwitness.judge.settings import Judge
@@ -38,7 +40,7 @@ def pair_id(language: str, reference: str, transcript: str) -> str:
 
 
 def judge_study(bench: Bench, scores: pa.Table, labels: Labels) -> tuple[About, list[Row]]:
-    """The result, and a blind sheet for reviewers."""
+    """The result, and a blind sheet for reviewers. `labels` are those of filled-in sheets."""
     chosen = _chosen(scores, bench.judge, bench.study.seed)
     names = [*CELL_KEYS, "clip", "reference", "hypothesis", "word_errors", "word_reference_length"]
     rows = chosen.select(names).to_pylist()
@@ -60,7 +62,9 @@ def judge_study(bench: Bench, scores: pa.Table, labels: Labels) -> tuple[About, 
     for row in rows:
         if (answer := answers.get(row["pair"])) is not None:
             by_language[row["language"]][row["pair"]] = getattr(answer, "meaning", None)
-    agreements = {language: agreement(own, labels) for language, own in by_language.items()}
+    stored = stored_labels(Evidence(bench.study.evidence))
+    every = {pair: stored.get(pair, {}) | labels.get(pair, {}) for pair in {*stored, *labels}}
+    agreements = {language: agreement(own, every) for language, own in by_language.items()}
     validated = {language for language, found in agreements.items() if found["validated"]}
     study = bench.study
     cells, comparisons = pooled(

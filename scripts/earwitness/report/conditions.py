@@ -6,6 +6,7 @@ from typing import Any
 
 from earwitness.annotations import CATEGORIES
 from earwitness.report import measures
+from earwitness.report.links import linked
 from earwitness.report.ranking import (
     NOT_MEASURED,
     Ranking,
@@ -65,7 +66,9 @@ class Trial:
             }
             | self._rate(cell)
             | {
-                _BESIDE[n]: measures.value(n, cell["metrics"].get(n, {}).get("value"))
+                _BESIDE[n]: linked(
+                    measures.value(n, cell["metrics"].get(n, {}).get("value")), cell, n
+                )
                 for n in beside
             }
             for cell in cells
@@ -76,7 +79,7 @@ class Trial:
         if not (primary := self.clean.primary):
             return {}
         counts, change = cell["metrics"].get(primary, {}), self.change(cell, primary)
-        row = {heading(primary): percent(primary_value(cell))}
+        row: Cells = {heading(primary): linked(percent(primary_value(cell)), cell)}
         row |= dict.fromkeys(["Change, points", "95% interval", "Verdict"], "")
         if change and change["difference"] is not None:
             bounds = " to ".join(f"{100 * bound:z.1f}" for bound in change["interval"] or ())

@@ -1,13 +1,13 @@
 """A reference and a transcript side by side."""
 
-from collections.abc import Iterator
-from itertools import zip_longest
+from collections.abc import Iterator, Sequence
+from itertools import groupby, zip_longest
 from typing import NamedTuple
 
 import regex
 from wcwidth import wcswidth
 
-from earwitness.scoring.align import align
+from earwitness.scoring.align import Step, align
 
 # Of a long stretch without errors, only this much is shown at each end.
 CONTEXT_TOKENS = 12
@@ -21,10 +21,25 @@ class Column(NamedTuple):
     hypothesis: str
 
 
-def columns(reference: str, hypothesis: str, unit: str) -> Iterator[Column]:
+def tokens_of(text: str, unit: str) -> list[str]:
     # By grapheme, since a vowel sign cannot be drawn apart from its consonant.
-    pattern = r"\X" if unit == "char" else r"\S+"
-    for step in align(regex.findall(pattern, reference), regex.findall(pattern, hypothesis)):
+    return regex.findall(r"\X", text) if unit == "char" else text.split()
+
+
+def runs(said: list[str], heard: list[str]) -> list[str | list[str]]:
+    """For the page: the tokens that agree, or else those of both sides, with spaces between."""
+
+    def joined(steps: Sequence[Step], side: int) -> str:
+        return " ".join(token.replace(" ", "\xa0") for step in steps for token in step[side])
+
+    groups = (
+        (same, list(own)) for same, own in groupby(align(said, heard), lambda s: s[0] == "equal")
+    )
+    return [joined(own, 1) if same else [joined(own, 1), joined(own, 2)] for same, own in groups]
+
+
+def columns(reference: str, hypothesis: str, unit: str) -> Iterator[Column]:
+    for step in align(tokens_of(reference, unit), tokens_of(hypothesis, unit)):
         pairs = zip_longest(step.reference, step.hypothesis, fillvalue="")
         run = [Column(step.operation, *pair) for pair in pairs]
         if step.operation == "equal" and len(run) > 3 * CONTEXT_TOKENS:
@@ -38,6 +53,8 @@ def columns(reference: str, hypothesis: str, unit: str) -> Iterator[Column]:
 
 def direction(text: str) -> str:
     """By most of the letters, where a browser would go by the first."""
+    if text.isascii():
+        return "ltr"
     backwards = len(_RIGHT_TO_LEFT.findall(text))
     return "rtl" if backwards > len(regex.findall(r"\p{Bidi_Class=L}", text)) else "ltr"
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from earwitness.judge.prompts import SCORES
 from earwitness.report import measures
 from earwitness.report.audits import where
+from earwitness.report.links import linked
 from earwitness.report.ranking import NOT_MEASURED
 from earwitness.report.tables import Table
 from earwitness.rows import About
@@ -18,7 +19,10 @@ def table(judgements: About) -> Table:
             "Errors found": ", ".join(f"{kind} {n:,}" for kind, n in cell["errors"].items())
             or NOT_MEASURED
         }
-        | {name.capitalize(): measures.shown(name, cell["metrics"].get(name)) for name in SCORES}
+        | {
+            name.capitalize(): linked(measures.shown(name, cell["metrics"].get(name)), cell)
+            for name in SCORES
+        }
         | {"Judged": f"{cell['planned'] - cell['unjudged']:,} of {cell['planned']:,}"}
         for cell in judgements["cells"]
     ]

@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from earwitness.report.links import linked
 from earwitness.report.ranking import NOT_MEASURED, Ranking
 from earwitness.report.tables import Cells, Table
+from earwitness.scoring.comparisons import winner
 from earwitness.scoring.metrics import rate_named
 from earwitness.scoring.rate import Metric
 
@@ -47,6 +49,14 @@ def heading(metric: str) -> str:
     name, _, part = own_name(metric).partition("/")
     text = f"· {part.replace('_', ' ')}" if part else _HEADINGS[name]
     return text if own_name(metric) == metric or part else f"{text} (disagreement)"
+
+
+def full_heading(metric: str) -> str | None:
+    """With a part's whole named too. None for a metric of the leaderboard."""
+    name, _, part = own_name(metric).partition("/")
+    return (
+        _HEADINGS[name] + f" ({part.replace('_', ' ')})" * bool(part) if name in _HEADINGS else None
+    )
 
 
 def own_name(metric: str) -> str:
@@ -95,17 +105,19 @@ def _is_of_interest(name: str, ranking: Ranking) -> bool:
 def _row(name: str, ranking: Ranking) -> Cells:
     # With a space, no system's name is a heading of ours.
     row = {"Measure ": heading(name)}
-    row |= {cell["system"]: shown(name, cell["metrics"].get(name)) for cell in ranking.cells}
+    row |= {
+        cell["system"]: linked(shown(name, cell["metrics"].get(name)), cell, name)
+        for cell in ranking.cells
+    }
     return row | ({"Verdict ": verdict(ranking.others.get(name, ()))} if ranking.cells[1:] else {})
 
 
 def verdict(comparisons: Sequence[dict[str, Any]]) -> str:
-    beaten = defaultdict(list)
+    beaten = defaultdict[str, list[str]](list)
     for one in comparisons:
-        if one["verdict"] in ("first", "second"):
-            winner, loser = one["systems"][:: 1 if one["verdict"] == "first" else -1]
-            beaten[winner].append(loser)
+        if name := winner(one):
+            beaten[name] += [other for other in one["systems"] if other != name]
     if beaten:
-        return "; ".join(f"{winner} beats {', '.join(losers)}" for winner, losers in beaten.items())
+        return "; ".join(f"{name} beats {', '.join(losers)}" for name, losers in beaten.items())
     verdicts = {one["verdict"] for one in comparisons}
     return min(verdicts).replace("_", " ") if verdicts else NOT_MEASURED

@@ -110,6 +110,22 @@ class Ranking:
         return f"{corpus}, {keys['split']} split, {references} references, {mode}"
 
     @property
+    def short_setting(self) -> str:
+        """Only what differs from the usual."""
+        keys = self.keys
+        usual = {CLEAN: "", "development": "", "human": "", "explicit": ""}
+        words = usual | {"auto": "language withheld", "none": "no references"}
+        parts = (
+            words.get(keys[key], keys[key])
+            for key in ("split", "reference_kind", "mode", "condition")
+        )
+        return ", ".join([keys["corpus"], *filter(None, parts)])
+
+    @property
+    def short_title(self) -> str:
+        return f"{self.language}: {self.short_setting}"
+
+    @property
     def title(self) -> str:
         return f"{self.language}, {self.setting}" if self.setting else self.language
 

@@ -45,6 +45,10 @@ def summarise(
         raise InputError(
             "`selection` keeps no clip of these corpora. Remove it, or run `next` again."
         )
+    if not any(about["clips"] for about in corpora.values()):
+        raise InputError(
+            "Every clip is marked unusable. Add clips, or untick some in `earwitness review`."
+        )
     if not len(scores):
         reasons = {f"{e['system']} on {e['corpus']}: {e['reason']}." for e in unsupported}
         refuse_if_any("No system can run on any clip. The study", [*gaps, *sorted(reasons)])

@@ -20,7 +20,7 @@ def sentences(ranking: Ranking, every_pair: bool = False) -> list[str]:
         return [f"No verdict: {reasons.pop()}."]
     if len(order) > ALL_PAIRS_UP_TO and not every_pair:
         comparisons = [c for c in comparisons if places(c)[1] - places(c)[0] == 1]
-    return list(map(_sentence, comparisons))
+    return list(map(sentence, comparisons))
 
 
 def method(ranking: Ranking) -> list[str]:
@@ -30,7 +30,7 @@ def method(ranking: Ranking) -> list[str]:
     return list(dict.fromkeys(lines))
 
 
-def _sentence(comparison: Comparison) -> str:
+def sentence(comparison: Comparison) -> str:
     first, second = comparison["systems"]
     if comparison["reason"]:
         return f"{first} and {second}: no verdict, with {comparison['reason']}."

@@ -92,3 +92,8 @@ def decide(comparisons: Sequence[Comparison]) -> None:
                 comparison["verdict"] = "no_detectable_difference"
             else:
                 comparison["clips_needed"] = None
+
+
+def winner(comparison: Comparison) -> str | None:
+    by_verdict: dict[str, str] = dict(zip(("first", "second"), comparison["systems"], strict=True))
+    return by_verdict.get(comparison["verdict"])

@@ -15,7 +15,15 @@ from pydantic import (
 )
 
 from earwitness.rows import Mode
-from earwitness.study.keys import LanguageTags, Name, OneOrMore, Settings, StudyPath
+from earwitness.study.keys import (
+    Column,
+    LanguageTags,
+    Name,
+    OneOrMore,
+    Settings,
+    StudyPath,
+    distinct,
+)
 
 
 class Percentage(float):
@@ -125,3 +133,22 @@ class Check(Settings, frozen=True):
 class Bundling(Settings, frozen=True):
     audio: bool = False
     holdout: bool = False
+
+
+class PublishingGate(Settings, frozen=True):
+    """What a language needs before the site ranks it."""
+
+    min_clips: Annotated[int, Field(ge=1)] = 100
+    min_systems: Annotated[int, Field(ge=1)] = 6
+    min_completed: Annotated[Number, Field(gt=0, le=1)] = 0.9
+    min_speakers: Annotated[int, Field(ge=0)] = 30
+    max_speaker_share: Annotated[Rate, Field(gt=0, le=1)] = 0.05
+    min_categories: Annotated[int, Field(ge=0)] = 6
+
+
+class Publish(Settings, frozen=True):
+    systems: Annotated[Names, AfterValidator(distinct)]
+    slices: Annotated[list[Column], OneOrMore, AfterValidator(distinct)] = Field(
+        default_factory=list
+    )
+    gate: PublishingGate = PublishingGate()

@@ -16,7 +16,7 @@ from earwitness.study.keys import (
     Settings,
     distinct,
 )
-from earwitness.study.policies import Audits, Bundling, Check, ListOfOne, Next, Readiness
+from earwitness.study.policies import Audits, Bundling, Check, ListOfOne, Next, Publish, Readiness
 
 
 class Budget(Settings, frozen=True):
@@ -74,6 +74,7 @@ class Study(Settings, frozen=True):
         Annotated[Repeats, BeforeValidator(lambda v: v if isinstance(v, dict) else {"times": v})]
         | None
     ) = None
+    embed_audio: bool = False
     show_requests: bool = False
     normalizer: NormalizerName = "standard"
     merge_compounds: bool = False
@@ -89,6 +90,7 @@ class Study(Settings, frozen=True):
     next: Next = Next()
     gate: Annotated[list[Check], ListOfOne] = Field(default_factory=list)
     bundle: Bundling = Bundling()
+    publish: Publish | None = None
     judge: Section | None = None
 
     @property

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import regex
 
 from earwitness import languages
-from earwitness.text.standard import UNSPACED
+from earwitness.text.unspaced import UNSPACED
 from earwitness.timeline import Word
 
 MAX_CUE_MS = 7000

@@ -7,8 +7,8 @@ import regex
 
 from earwitness.text.normalizers import Normalize
 from earwitness.text.scripts import mixed_tokens
-from earwitness.text.standard import UNSPACED
 from earwitness.text.tokens import blank_tags
+from earwitness.text.unspaced import UNSPACED
 
 _HAN_NUMBER = regex.compile("[〇零一二三四五六七八九十百千万萬億亿点點]+")
 _CHUNK = regex.compile(rf"{UNSPACED}[\p{{M}}ﾞﾟ]*|(?:(?!{UNSPACED})\S)+")

@@ -8,7 +8,7 @@ from functools import cache
 import regex
 
 from earwitness.text.numbers import spelled_out
-from earwitness.text.standard import UNSPACED
+from earwitness.text.unspaced import UNSPACED
 
 _HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 _SOUND_CHANGES = {

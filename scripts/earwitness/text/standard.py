@@ -11,6 +11,7 @@ import regex
 
 from earwitness import languages
 from earwitness.text.tokens import word_by_word
+from earwitness.text.unspaced import UNSPACED
 
 VERSION = 1
 
@@ -65,7 +66,6 @@ _INSIDE_WORDS = regex.compile(r"[\u055b\u055c\u055e\u055f]|(?<=\p{Hebrew})[\"״�
 _MINUS = regex.compile(r"^[-–](\p{Sc}?)(?=\.?\d)")
 _CASED = r"[\p{Ll}\p{Lu}]"
 _INITIALS = regex.compile(rf"(?<![\w.']){_CASED}(?:\.{_CASED})+(?!\w)")
-UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー〆]"
 _LETTER = r"[\p{L}\p{M}\p{N}\ufffd\p{Co}]"
 _SPOKEN_SIGN = r"[\p{Sc}%‰&@#°+=×÷±§]"
 _JOINER = rf"(?<!{UNSPACED})'(?!{UNSPACED})|(?<=\d)[.,:/^\u066b\u066c](?=\d)"

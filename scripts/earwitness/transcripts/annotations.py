@@ -14,11 +14,13 @@ from earwitness.formats import cells
 from earwitness.formats.columns import column_name
 from earwitness.formats.segments import cell
 from earwitness.formats.table import Table
-from earwitness.text.standard import UNSPACED
+from earwitness.rows import Choices
+from earwitness.text.spellings import Spelling, choices_of
+from earwitness.text.unspaced import UNSPACED
 from earwitness.timeline import Stretch, Word
 
 TERMS = ("terms", "key_terms")
-COLUMNS = (*TERMS, "punctuated", "entities", "code_switched", "turns", "non_speech")
+COLUMNS = (*TERMS, "punctuated", "entities", "code_switched", "turns", "non_speech", "spellings")
 _RENAME = "If the column means something else, rename it."
 
 
@@ -37,6 +39,11 @@ def annotations_of(table: Table, index: int, reference: str | None) -> Annotatio
         turns=read(["turns"], turns) or [],
         non_speech=read(["non_speech"], _stretches) or [],
     )
+
+
+def choices_in(table: Table, index: int, reference: str | None) -> Choices | None:
+    text = reference or ""
+    return cell(table, index, ["spellings"], lambda c: choices_of(text, _spellings(c, text)))
 
 
 def _listed(text: str) -> list[Any]:
@@ -84,6 +91,21 @@ def _entities(text: str, reference: str) -> Iterator[Tag]:
 def _switches(text: str, reference: str) -> Iterator[Tag]:
     for phrase in _listed(text):
         yield from _tags(str(phrase), reference, CODE_SWITCH)
+
+
+def _spellings(text: str, reference: str) -> list[Spelling]:
+    """`colour=color|okay=ok=OK`, each with the reference's form first."""
+    found: list[Spelling] = []
+    for item in _listed(text):
+        forms = item.split("=") if isinstance(item, str) else item
+        if not (isinstance(forms, list) and forms[1:] and all(isinstance(f, str) for f in forms)):
+            raise InputError(
+                f"spellings look like colour=color|okay=ok, the reference's first. {_RENAME}"
+            )
+        for tag in _tags(forms[0], reference, ""):
+            if not any(tag.start < one.end and one.start < tag.end for one in found):
+                found.append(Spelling(tag.start, tag.end, [form.strip() for form in forms[1:]]))
+    return found
 
 
 def _tags(phrase: str, reference: str, label: str) -> list[Tag]:

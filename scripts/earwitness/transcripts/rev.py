@@ -42,7 +42,9 @@ def _columns(path: Path) -> Callable[[str], list[str]]:
 
 def read_nlp(path: Path, reading: Reading) -> Transcripts:
     column = _columns(path)
-    tokens = list(map(add, column("token"), column("punctuation")))
+    # Rev's own scorer reads no word from that column, where some outputs have a `%`.
+    marks = (own.replace("%", "") for own in column("punctuation"))
+    tokens = list(map(add, column("token"), marks))
     entry = whole(path, " ".join(tokens))
     result = Transcripts(path, "nlp", [entry], "file")
     starts, ends = column("ts"), column("endts")

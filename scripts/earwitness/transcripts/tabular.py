@@ -95,6 +95,7 @@ def from_table(table: Table, reading: Reading) -> Transcripts:
         for index, entry in enumerate(entries if table.present(annotations.COLUMNS) else ()):
             try:
                 entry.annotations = annotations.annotations_of(table, index, entry.text)
+                entry.choices = annotations.choices_in(table, index, entry.text) or entry.choices
             except InputError as error:
                 problems.append(f"{entry.place}: {error}")
     else:

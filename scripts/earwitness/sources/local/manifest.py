@@ -23,7 +23,7 @@ from earwitness.watch import Watch
 
 _LICENCE = ("licence", "license")
 # Columns that become a clip's own fields. All others are kept as they are.
-_UNDERSTOOD = {
+UNDERSTOOD = {
     *columns.ID[:1], *columns.LANGUAGE, *columns.SPEAKER, *columns.START, *columns.END,
     *columns.AUDIO, *columns.REFERENCE, *columns.TEXT_FILE, *_LICENCE,
     "channel", "reference_kind", "speech_expected", "split", *annotations.COLUMNS, "timing_kind", "words",
@@ -100,7 +100,7 @@ class Manifest:
             language=cell(table, index, columns.LANGUAGE, languages.canonical) or defaults.language,
             split=cell(table, index, ["split"], split_name) or defaults.split,
             reference=reference.text,
-            choices=reference.choices,
+            choices=annotations.choices_in(table, index, reference.text) or reference.choices,
             reference_kind=cell(table, index, ["reference_kind"], kinds) or defaults.reference_kind,
             speaker=cell(table, index, columns.SPEAKER, clean_id),
             speech_expected=cell(table, index, ["speech_expected"], cells.truth) is not False,
@@ -112,7 +112,7 @@ class Manifest:
             licence=cell(table, index, _LICENCE, str) or defaults.licence,
             annotations=reference.annotations
             | annotations.annotations_of(table, index, reference.text),
-            columns=table.others(index, _UNDERSTOOD),
+            columns=table.others(index, UNDERSTOOD),
         )
 
     def _reference(self, index: int) -> Saved:

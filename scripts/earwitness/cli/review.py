@@ -1,0 +1,85 @@
+"""Correct a study's references by ear, in the browser."""
+
+import getpass
+import subprocess
+import sys
+import threading
+import webbrowser
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from earwitness.cli.run import snakemake_command
+from earwitness.errors import InputError, counted
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and int(text) < 2**16):
+        raise ArgumentTypeError("it takes a number up to 65535")
+    return int(text)
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.description = (
+        "Serve a page, to this machine only, for correcting references by ear. Use it in the folder where "
+        "you run the study. The next run scores against the corrections, and makes no request for that."
+    )
+    parser.add_argument("study", nargs="?", type=Path, metavar="STUDY", help="default: the demo")
+    parser.add_argument(
+        "--reviewer", metavar="NAME", help="kept with each save; default: your login"
+    )
+    parser.add_argument("--port", type=_port, default=0, help="default: any that is free")
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    parser.add_argument(
+        "--export",
+        type=Path,
+        metavar="FILE",
+        help="write the checked clips as a new .csv or .jsonl manifest, and stop",
+    )
+
+
+def main(parser: ArgumentParser, arguments: list[str]) -> None:
+    options = parser.parse_args(arguments)
+    from earwitness.evidence import Evidence
+    from earwitness.graph.study import open_study
+    from earwitness.review import desk, manifest
+    from earwitness.review.server import Server
+
+    if options.export and (
+        options.export.exists() or options.export.suffix.lower() not in manifest.SUFFIXES
+    ):
+        raise InputError(
+            f"--export takes the name of a new .csv or .jsonl file, which {options.export} is not."
+        )
+    study = open_study([options.study] if options.study else [])
+    results = Path("results", study.id)
+    _collect(options.study, desk.collected_tables(study, results).values())
+    if options.export:
+        count = manifest.export(
+            options.export, desk.originals(study, results), Evidence(study.evidence)
+        )
+        print(f"Wrote {counted(count, 'clip')} to {options.export}.")
+        return
+    own = desk.Desk(study, results, (options.reviewer or "").strip() or getpass.getuser())
+    try:
+        server = Server(own, options.port)
+    except OSError as error:
+        raise InputError(
+            f"Cannot listen on port {options.port} ({error.strerror}). Choose another --port."
+        ) from None
+    with server, suppress(KeyboardInterrupt):
+        print(
+            f"Review as {own.reviewer} at {server.url}\nCtrl-C stops. Then run the study again.",
+            flush=True,
+        )
+        if not options.no_browser:
+            # A browser that runs in the terminal does not return until it is closed.
+            threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
+        server.serve_forever()
+
+
+def _collect(study: Path | None, targets: Iterable[Path]) -> None:
+    """So that the page never shows a text or a recording that the corpus no longer has."""
+    if subprocess.run(snakemake_command(study, [*map(str, targets), "--quiet", "all"])).returncode:
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""A public site of rankings, which holds nothing private."""

@@ -1,0 +1,119 @@
+"""Write the site's files."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import pyarrow as pa
+
+from earwitness import files, languages, tables
+from earwitness.publish import records
+from earwitness.publish.privacy import Secrets, words_of
+from earwitness.publish.standings import standings
+from earwitness.report import charts, html
+from earwitness.report.results import Report
+from earwitness.rows import About, Clip
+from earwitness.scoring.rules import Pooling
+from earwitness.study.policies import Publish
+from earwitness.study.schema import Study
+
+TEMPLATES = Path(__file__).parent / "templates"
+_WORDING = [*TEMPLATES.iterdir(), html.TEMPLATES / "theme.css", html.TEMPLATES / "tables.html"]
+
+
+def write_site(
+    folder: Path,
+    study: Study,
+    publish: Publish,
+    report: Report,
+    scores: pa.Table,
+    tables_of_clips: Mapping[str, Path],
+    secrets: Secrets,
+) -> None:
+    by_language = defaultdict(list)
+    pooling = Pooling(publish.slices, study.cluster_by, study.resamples, study.seed)
+    for standing in standings(scores, publish, pooling):
+        by_language[standing.keys["language"]].append(standing)
+    pages = sorted(
+        (records.language(*item) for item in by_language.items()), key=lambda page: page["name"]
+    )
+    index = records.index(report, publish, pages)
+    clips = (
+        clip for name in study.corpora for clip in tables.read_rows(tables_of_clips[name], Clip)
+    )
+    files.write_json(folder / "api/index.json", index)
+    files.write_json(
+        folder / "api/clips.json", records.clip_list(study, records.corpora(report), clips, secrets)
+    )
+    templates = html.environment(TEMPLATES)
+    for page in pages:
+        files.write_json(folder / f"api/languages/{page['language']}.json", page)
+        for name, subject in _badges(page):
+            files.write_text(
+                folder / f"badges/{name}.svg", templates.get_template("badge.svg").render(subject)
+            )
+    page_text = templates.get_template("site.html").render(
+        index=index, pages=pages, ticks=charts.ticks
+    )
+    files.write_text(folder / "index.html", page_text)
+
+
+def _badges(page: About) -> Iterator[tuple[str, About]]:
+    """Every board and system has one, so that a link to it never breaks."""
+    for board in page["boards"]:
+        results = {result["system"]: result for result in board.get("systems", ())}
+        name, shown = f"{page['language']}/{board['id']}", {"page": page, "board": board}
+        yield name, shown | {"system": None, "result": next(iter(results.values()), None)}
+        for system in board["completed"]:
+            yield f"{name}/{system}", shown | {"system": system, "result": results.get(system)}
+
+
+def secrets_of(
+    publish: Publish,
+    report: Report,
+    clips: Mapping[str, Path],
+    transcripts: Mapping[str, Mapping[str, Path]],
+) -> Secrets:
+    """From the tables that keep a holdout's text too, and of unpublished systems as well."""
+
+    def texts() -> Iterator[tuple[str, str]]:
+        sources = [(path, "id", "reference", "the reference") for path in clips.values()]
+        sources += [
+            (path, "clip", "text", f"{system}'s transcript")
+            for own in transcripts.values()
+            for system, path in own.items()
+        ]
+        for path, key, column, noun in sources:
+            for row in tables.read(path, [key, column]).drop_null().to_pylist():
+                yield f"words of {noun} of the clip {row[key]}", row[column]
+
+    named = (
+        tables.read(path, ["speaker"])["speaker"].drop_null().unique().to_pylist()
+        for path in clips.values()
+    )
+    speakers = {
+        person for own in named for speaker in own for person in (speaker, *speaker.split("+"))
+    }
+    places = {
+        (cell["language"], cell["split"], cell["mode"], cell["delivery"])
+        for cell in report["cells"]
+    }
+    shown = [
+        records.index(report, publish, []),
+        records.corpora(report),
+        sorted(places),
+        publish.slices,
+    ]
+    shown += [languages.describe(place[0]).name for place in places]
+    # A slice such as `noisy=yes` gives away no clip that says "yes". A name or a sentence would.
+    values = (cell["slice"].partition("=") for cell in report["cells"] if cell["slice"])
+    shown += {
+        value for name, _, value in values if name in publish.slices and len(words_of(value)) <= 2
+    } - speakers
+    wording = [
+        *records.WORDS,
+        json.dumps(shown, ensure_ascii=False),
+        *(path.read_text(encoding="utf-8") for path in _WORDING),
+    ]
+    return Secrets(texts, speakers, set(words_of(" ".join(wording))))

@@ -1,0 +1,166 @@
+"""The answer in plain sentences: who is ahead, by how much, and how far that can be trusted."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from earwitness.errors import counted, some
+from earwitness.report.clips import doubted
+from earwitness.report.ranking import Ranking, heading, primary_value, rankings
+from earwitness.rows import CLEAN, About
+from earwitness.scoring.comparisons import winner
+
+State = Literal["ahead", "undecided", "too_few", "alone", "unranked"]
+BADGES: dict[State, str] = {
+    "ahead": "Detectable lead",
+    "undecided": "No detectable lead",
+    "too_few": "Too few clips",
+    "alone": "One system",
+    "unranked": "Not ranked",
+}
+_SAYS = {"unverified": "unverified references", "provider": "another recogniser's references"}
+_SAYS |= {"synthetic": "synthetic speech"}
+
+
+@dataclass(frozen=True)
+class Answer:
+    ranking: Ranking
+    state: State
+    leaders: list[str]
+    text: str
+    weaknesses: list[str]
+
+
+def answers(report: Mapping[str, Any], audits: About) -> list[Answer]:
+    clean = (ranking for ranking in rankings(report) if ranking.condition == CLEAN)
+    return [Answer(r, *_lead(r), list(_weaknesses(r, audits))) for r in clean]
+
+
+def headline(found: Sequence[Answer]) -> str:
+    """Over the strongest evidence that the study has: tested rankings, and human references."""
+    rated = [answer for answer in found if answer.state != "unranked"]
+    for is_stronger in (
+        lambda a: a.state != "alone",
+        lambda a: a.state != "too_few",
+        lambda a: not a.ranking.caveat,
+    ):
+        rated = list(filter(is_stronger, rated)) or rated
+    if not rated:
+        return "No system has an error rate yet." if found else "No clip was scored."
+    kinds = dict.fromkeys(
+        filter(None, (_SAYS.get(a.ranking.keys["reference_kind"]) for a in rated))
+    )
+    return _claim(rated, len(rated) < len(found)) + (
+        f" This rests on {' and '.join(kinds)}." if kinds else ""
+    )
+
+
+def _claim(rated: Sequence[Answer], is_part: bool) -> str:
+    first = rated[0]
+    if first.state == "alone":
+        more = f", and results in {len(rated) - 1:,} more" if rated[1:] else ""
+        return (
+            f"{first.leaders[0]} has {_best_rate(first.ranking)} in {first.ranking.language}{more}."
+        )
+
+    def where(times: int) -> str:
+        if len(rated) == 1:
+            return f"in {first.ranking.language}" + (
+                f" ({first.ranking.short_setting})" if is_part else ""
+            )
+        is_one_each = len({answer.ranking.language for answer in rated}) == len(rated)
+        noun = "languages" if is_one_each else "rankings"
+        is_tested = is_part and first.state != "too_few"
+        return f"in {times:,} of {len(rated):,} {'tested ' if is_tested else ''}{noun}"
+
+    if wins := Counter(
+        answer.leaders[0] for answer in rated if answer.state == "ahead"
+    ).most_common():
+        others = "".join(f", and {other} in {count:,}" for other, count in wins[1:])
+        return f"{wins[0][0]} is detectably ahead {where(wins[0][1])}{others}."
+    why = "there are too few clips to tell" if first.state == "too_few" else "no lead is detectable"
+    if lowest := Counter(a.leaders[0] for a in rated if len(a.leaders) == 1).most_common(1):
+        return f"{lowest[0][0]} has the lowest rate {where(lowest[0][1])}, but {why}."
+    return f"No system is ahead {where(len(rated))}."
+
+
+def _best_rate(ranking: Ranking) -> str:
+    return f"{primary_value(ranking.cells[0]) or 0:.1%} {_measure(ranking.primary or '')}"
+
+
+def shared_weaknesses(found: Sequence[Answer]) -> list[str]:
+    """Those that several answers all have, which are better said once."""
+    return (
+        [w for w in found[0].weaknesses if all(w in a.weaknesses for a in found)]
+        if found[1:]
+        else []
+    )
+
+
+def _lead(ranking: Ranking) -> tuple[State, list[str], str]:
+    ranked = [cell for cell in ranking.cells if ranking.rank(cell)]
+    if not (ranked and ranking.primary):
+        why = "No system has finished these clips." if ranking.primary else ranking.caveat
+        return "unranked", [], why or ""
+    leaders = [cell["system"] for cell in ranked if ranking.rank(cell) == 1]
+    best, value = leaders[0], primary_value(ranked[0]) or 0
+    rate = _best_rate(ranking)
+    if len(ranked) == 1:
+        return "alone", leaders, f"{best} has {rate}. No other system has a full result here."
+    tests = {
+        other: one
+        for one in ranking.comparisons
+        if best in one["systems"]
+        for other in one["systems"]
+        if other != best
+    }
+    rivals = [cell["system"] for cell in ranked[1:]]
+    beaten = [name for name in rivals if name in tests and winner(tests[name]) == best]
+    gap = f"{100 * ((primary_value(ranked[1]) or 0) - value):.1f} points"
+    if beaten == rivals:
+        low, high = sorted(abs(100 * bound) for bound in tests[rivals[0]]["interval"])
+        points = 100 * abs(tests[rivals[0]]["difference"])
+        lead = f"{points:.1f} points (95% interval {low:.1f} to {high:.1f})"
+        return (
+            "ahead",
+            leaders,
+            f"{best} is ahead, with {rate}. It beats {rivals[0]} by {lead}"
+            + (", and the rest too." if rivals[1:] else "."),
+        )
+    text = f"{best} has the lowest rate, {rate}, {gap} below {rivals[0]}."
+    if leaders[1:]:
+        text = f"{some(leaders[:-1], 4)} and {leaders[-1]} are level, with {rate}."
+    if all(tests.get(name, {}).get("p") is None for name in rivals):
+        return "too_few", leaders, f"{text} There are too few clips to tell whether that is chance."
+    close = [name for name in rivals if name not in beaten]
+    if close != leaders[1:]:
+        text += f" There is no detectable difference between {best} and {some(close, 4)}."
+    text += f" {best} beats {some(beaten, 4)}." * bool(beaten)
+    if needed := tests.get(close[0], {}).get("clips_needed"):
+        text += f" About {needed:,} clips would settle the gap to {close[0]}."
+    return "undecided", leaders, text
+
+
+def _measure(metric: str) -> str:
+    return name if (name := heading(metric)).isupper() else name.lower()
+
+
+def _weaknesses(ranking: Ranking, audits: About) -> Iterator[str]:
+    cells = ranking.cells
+    for cell in cells:
+        if left := cell["not_run"] + cell["interrupted"]:
+            yield f"{cell['system']} is incomplete ({left:,} of {cell['planned']:,} tasks)"
+        if cell["failed"]:
+            yield f"{cell['system']} failed on {counted(cell['failed'], 'clip')}, scored as deletions"
+        if cell["hinted"]:
+            yield f"{cell['system']} had hints"
+    if kind := _SAYS.get(ranking.keys["reference_kind"]):
+        yield kind
+    if any((cell["resampling"] or {}).get("by") == "clip" for cell in cells):
+        yield "few or unnamed speakers"
+    if len({cell["planned"] for cell in cells}) > 1:
+        yield "the systems had different clips"
+    place = {key: ranking.keys[key] for key in ("corpus", "condition", "language", "split")}.items()
+    if clips := doubted({"findings": [f for f in audits["findings"] if place <= f.items()]}):
+        yield f"{counted(len(clips), 'doubtful reference')} in this language"

@@ -1,0 +1,81 @@
+// The picker, and two systems head to head.
+
+const rated = () => INDEX.boards.map((board, place) => [place, board.name]).filter(([place]) => INDEX.boards[place].measure);
+const verdictOn = (board, a, b) => board.verdicts.find((entry) => entry.slice(0, 2).includes(a) && entry.slice(0, 2).includes(b))?.[2];
+
+function setUpPicker(section) {
+  const fields = $("form", section).elements;
+  const row = (tag, cells) => el("tr", null, cells.map((text, index) => el(tag, { class: index ? null : "label" }, text)));
+
+  function pick() {
+    const board = INDEX.boards[fields.board.value];
+    const over = (name, noun, system) => {
+      if (fields[name].value === "") return null;
+      return system[name] === null ? `its ${noun} is not known` : system[name] > Number(fields[name].value) && `its ${noun} is too high`;
+    };
+    const why = (system) =>
+      (!system.rank && "it is incomplete") || over("price", "price", system) || over("latency", "latency", system) || (fields.times.checked && !system.times && "it gave no word times");
+    const fitting = board.systems.filter((system) => !why(system));
+    const [best, next] = fitting;
+    const left = board.systems.filter(why).map((system) => `${system.name}, as ${why(system)}`);
+    $("[role=status]", section).replaceChildren(
+      el("b", null, best ? `${best.name} ${next?.rank === best.rank ? "shares" : "has"} the lowest ${board.measure} of the ${counted(fitting.length, "system")} that ${next ? "fit" : "fits"}. ` : "No system fits. "),
+      (next && verdictOn(board, best.name, next.name)) || "",
+      el("span", { class: "muted" }, left.length > 0 && ` Left out: ${left.join("; ")}.`),
+    );
+    const cells = (system) => [
+      system.name,
+      el("a", { href: `#clips?${new URLSearchParams({ board: board.id, system: system.name })}` }, percent(system.value)),
+      system.interval,
+      system.price === null ? "not known" : system.price ? `$${system.price.toFixed(system.price < 0.1 ? 3 : 2)}` : "free",
+      system.latency === null ? "not known" : `${system.latency.toFixed(2)} s`,
+      system.times ? "yes" : "no",
+    ];
+    const head = row("th", ["System", board.measure, "95% interval", "Price an hour", "Median latency", "Word times"]);
+    $(".result", section).replaceChildren(best ? el("table", { class: "dense" }, el("thead", null, head), el("tbody", null, fitting.map((system) => row("td", cells(system))))) : "");
+  }
+
+  fill(fields.board, rated());
+  section.hidden = !fields.board.length;
+  $("form", section).addEventListener("input", pick);
+  if (!section.hidden) pick();
+}
+
+function setUpVersus(section) {
+  const fields = $("form", section).elements;
+
+  function compare() {
+    const board = INDEX.boards[fields.board.value];
+    const names = board.systems.map(({ name }) => name);
+    fill(fields.first, names.map((name) => [name, name]));
+    fill(fields.second, names.filter((name) => name !== fields.first.value).map((name) => [name, name]));
+    const [a, b] = [fields.first.value, fields.second.value].map((name) => names.indexOf(name));
+    const gaps = INDEX.clips
+      .filter((clip) => INDEX.boards[clip.board] === board && [a, b].every((place) => (clip.tasks[place]?.[ERRORS] ?? null) !== null))
+      .map((clip) => ({ clip, gap: clip.tasks[a][ERRORS] - clip.tasks[b][ERRORS] }));
+    const [wins, ties, losses] = [-1, 0, 1].map((sign) => gaps.filter(({ gap }) => Math.sign(gap) === sign).length);
+    // As in the charts, unless the two would have the same.
+    const [own, other] = [a, b].map((place) => INDEX.systems.indexOf(names[place]) % 6);
+    const colours = [own, own === other ? (own + 1) % 6 : other].map((number) => `series-${number}`);
+    const side = (place, colour) =>
+      el("div", null, el("i", { class: `dot ${colour}` }), names[place], el("strong", null, percent(board.systems[place].value)), el("small", null, `${board.measure}, ${board.systems[place].interval}`));
+    const part = (count, colour) => count > 0 && el("i", { class: colour, style: `flex: ${count}` });
+    $(".result", section).replaceChildren(
+      el("div", { class: "versus" }, side(a, colours[0]), side(b, colours[1])),
+      el("div", { class: "tally" }, part(wins, colours[0]), part(ties, "tie"), part(losses, colours[1])),
+      el("p", { class: "muted note" }, gaps.length > 0 && `Of ${counted(gaps.length, "clip")} on this page, ${names[a]} has fewer errors on ${wins} and ${names[b]} on ${losses}.`),
+      el("p", null, verdictOn(board, names[a], names[b])),
+    );
+    const most = gaps.filter(({ gap }) => gap).sort((x, y) => Math.abs(y.gap) - Math.abs(x.gap)).slice(0, 5);
+    $(".list", section).replaceChildren(
+      most.length ? el("h3", null, "Where they differ most") : "",
+      ...most.map(({ clip }) => clipCard(clip, `${clip.tasks[a][ERRORS]} against ${counted(clip.tasks[b][ERRORS], "error")}`, [a, b], false)),
+    );
+  }
+
+  fill(fields.board, rated().filter(([place]) => INDEX.boards[place].systems.length > 1));
+  section.hidden = !fields.board.length;
+  $("form", section).addEventListener("input", compare);
+  if (!section.hidden) compare();
+}
+

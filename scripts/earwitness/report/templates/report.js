@@ -1,0 +1,15 @@
+function reveal() {
+  const target = location.hash.startsWith("#board-") && document.getElementById(location.hash.slice(1));
+  if (target) target.open = true;
+}
+
+addEventListener("hashchange", reveal);
+addEventListener("submit", (event) => event.preventDefault());
+addEventListener("play", (event) => document.querySelectorAll("audio").forEach((audio) => audio === event.target || audio.pause()), true);
+setUpTheme($("#theme"));
+if ($("#picker")) {
+  setUpPicker($("#picker"));
+  setUpVersus($("#versus"));
+}
+setUpBrowser($("#clips"));
+reveal();

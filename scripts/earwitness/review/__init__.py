@@ -1,0 +1,1 @@
+"""Correct references by ear, in a browser."""

@@ -1,0 +1,32 @@
+"""Other spellings that a reference accepts, as spans of it and as the scorer's slots."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from earwitness.rows import Choices
+
+
+@dataclass(frozen=True, slots=True)
+class Spelling:
+    start: int
+    end: int
+    # An empty one makes the span optional.
+    others: list[str]
+
+
+def choices_of(reference: str, spellings: Iterable[Spelling]) -> Choices | None:
+    """The spans must not overlap."""
+    slots, done = [], 0
+    for one in sorted(spellings, key=lambda one: one.start):
+        slots += [[reference[done : one.start]], [reference[one.start : one.end], *one.others]]
+        done = one.end
+    return [*slots, [reference[done:]]] if slots else None
+
+
+def spellings_in(reference: str, choices: Choices | None) -> Iterator[Spelling]:
+    done = 0
+    for written, *others in choices or ():
+        if written.strip() and (start := reference.find(written.strip(), done)) >= 0:
+            done = start + len(written.strip())
+            if others:
+                yield Spelling(start, done, others)
