@@ -236,7 +236,7 @@ def test_the_answer_claims_only_what_was_tested(workspace, transcripts, state, w
         answer.headline([found])
         == {
             "ahead": "a is detectably ahead in English (en).",
-            "undecided": "No system is ahead in English (en).",
+            "undecided": "a and b are level in English (en).",
             "alone": "a has 33.9% WER in English (en).",
         }[state]
     )

@@ -51,13 +51,11 @@ def headline(found: Sequence[Answer]) -> str:
     kinds = dict.fromkeys(
         filter(None, (_SAYS.get(a.ranking.keys["reference_kind"]) for a in rated))
     )
-    return _claim(rated, len(rated) < len(found)) + (
-        f" This rests on {' and '.join(kinds)}." if kinds else ""
-    )
+    return _claim(rated, found) + (f" This rests on {' and '.join(kinds)}." if kinds else "")
 
 
-def _claim(rated: Sequence[Answer], is_part: bool) -> str:
-    first = rated[0]
+def _claim(rated: Sequence[Answer], found: Sequence[Answer]) -> str:
+    first, is_part = rated[0], len(rated) < len(found)
     if first.state == "alone":
         more = f", and results in {len(rated) - 1:,} more" if rated[1:] else ""
         return (
@@ -66,9 +64,8 @@ def _claim(rated: Sequence[Answer], is_part: bool) -> str:
 
     def where(times: int) -> str:
         if len(rated) == 1:
-            return f"in {first.ranking.language}" + (
-                f" ({first.ranking.short_setting})" if is_part else ""
-            )
+            is_only = [a.ranking.language for a in found].count(first.ranking.language) == 1
+            return f"in {first.ranking.language if is_only else first.ranking.short_title}"
         is_one_each = len({answer.ranking.language for answer in rated}) == len(rated)
         noun = "languages" if is_one_each else "rankings"
         is_tested = is_part and first.state != "too_few"
@@ -82,7 +79,13 @@ def _claim(rated: Sequence[Answer], is_part: bool) -> str:
     why = "there are too few clips to tell" if first.state == "too_few" else "no lead is detectable"
     if lowest := Counter(a.leaders[0] for a in rated if len(a.leaders) == 1).most_common(1):
         return f"{lowest[0][0]} has the lowest rate {where(lowest[0][1])}, but {why}."
+    if len(rated) == 1:
+        return f"{_level(first.leaders)} {where(1)}."
     return f"No system is ahead {where(len(rated))}."
+
+
+def _level(leaders: Sequence[str]) -> str:
+    return f"{some(leaders[:-1], 4)} and {leaders[-1]} are level"
 
 
 def _best_rate(ranking: Ranking) -> str:
@@ -130,7 +133,7 @@ def _lead(ranking: Ranking) -> tuple[State, list[str], str]:
         )
     text = f"{best} has the lowest rate, {rate}, {gap} below {rivals[0]}."
     if leaders[1:]:
-        text = f"{some(leaders[:-1], 4)} and {leaders[-1]} are level, with {rate}."
+        text = f"{_level(leaders)}, with {rate}."
     if all(tests.get(name, {}).get("p") is None for name in rivals):
         return "too_few", leaders, f"{text} There are too few clips to tell whether that is chance."
     close = [name for name in rivals if name not in beaten]
