@@ -19,6 +19,7 @@ lint: $(VENV)/development
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/snakefmt --check Snakefile rules
+	$(BIN)/snakemake --lint
 	$(BIN)/lint-imports --no-cache
 
 # Needs uv. The pins hold for every platform and every Python from 3.11.
@@ -26,6 +27,8 @@ COMPILE = uv pip compile pyproject.toml --quiet --universal --python-version 3.1
 pins:
 	$(COMPILE) --extra test --extra lint -o envs/development.txt
 	$(COMPILE) --constraint envs/development.txt -o envs/runtime.txt
+	{ printf '# From runtime.txt, by `make pins`.\nchannels: [conda-forge]\ndependencies:\n  - python=3.11\n  - pip\n  - pip:\n'; \
+	  sed 's/.*/      - "&"/' envs/runtime.txt; } > envs/conda.yaml
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: make PYTHON=python3.11")'

@@ -16,32 +16,31 @@ include: "rules/report.smk"
 include: "rules/publish.smk"
 
 
-# Each target lists every file before it. A failed job loses its output, and Snakemake would not
-# miss that file while an older report stood.
 rule report:
     default_target: True
     input:
-        every(CLIPS, TRANSCRIPTS, SCORES),
+        WITH_SCORES,
         rules.summarise_scores.output,
         JUDGEMENTS,
+        LOADS,
         rules.render_report.output,
 
 
 rule bundle:
     input:
-        every(CLIPS, TRANSCRIPTS, SCORES),
+        WITH_SCORES,
         rules.pack_bundle.output,
 
 
 rule scores:
     input:
-        every(CLIPS, TRANSCRIPTS, SCORES),
+        WITH_SCORES,
         rules.summarise_scores.output,
 
 
 rule export:
     input:
-        every(CLIPS, TRANSCRIPTS, SCORES),
+        WITH_SCORES,
         rules.export_clips.output,
 
 
@@ -54,11 +53,11 @@ rule captions:
 
 rule transcribe:
     input:
-        every(CLIPS, TRANSCRIPTS),
+        WITH_TRANSCRIPTS,
 
 
 onstart:
-    RUN.start(workflow.dag.dependencies)
+    RUN.start(workflow.dag.dependencies, LISTENERS)
 
 
 onsuccess:

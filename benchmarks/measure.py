@@ -24,6 +24,7 @@ class Measured:
     # Of the whole process tree, with shared pages counted once.
     peak_mb: float
     output: str
+    largest_mb: float
 
 
 def measure(command: list[str | Path], cwd: Path | None = None) -> Measured:
@@ -46,7 +47,13 @@ def measure(command: list[str | Path], cwd: Path | None = None) -> Measured:
         output.seek(0)
         if status:
             sys.exit(f"{command} failed:\n{output.read()}")
-        return Measured(seconds, max(peak / 2**20, usage.ru_maxrss / 1024), output.read())
+        # The kernel's own peak, of the one largest among all descendants.
+        largest_mb = usage.ru_maxrss / 1024
+        return Measured(seconds, max(peak / 2**20, largest_mb), output.read(), largest_mb)
+
+
+def fastest(command: list[str | Path], cwd: Path | None = None) -> Measured:
+    return min((measure(command, cwd) for _ in range(2)), key=lambda run: run.seconds)
 
 
 def begin() -> None:

@@ -15,7 +15,7 @@ from earwitness.scoring.align import count_edits
 from earwitness.transcripts.read import read_transcripts
 from earwitness.transcripts.saved import Reading
 from inputs import utterances
-from measure import DATA, EARWITNESS, Measured, begin, measure, verdict
+from measure import DATA, EARWITNESS, Measured, begin, fastest, measure, verdict
 
 JIWER = [sys.executable, Path(__file__).with_name("jiwer_recipe.py")]
 SCORE = [*EARWITNESS, "score", "--language", "en", "--json"]
@@ -27,10 +27,6 @@ def saved(count: int, scratch: Path) -> Path:
     with path.open("w") as file:
         file.writelines(json.dumps(row) + "\n" for row in utterances(count))
     return path
-
-
-def fastest(command: list[str | Path]) -> Measured:
-    return min((measure(command) for _ in range(2)), key=lambda run: run.seconds)
 
 
 def shown(run: Measured) -> str:

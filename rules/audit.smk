@@ -4,8 +4,13 @@ rule inspect_audio:
     output:
         inspections=INSPECTIONS,
     log:
-        LOGS + "/inspect_audio/{corpus}.log",
+        result("logs/inspect_audio/{corpus}.log"),
+    conda:
+        CONDA
     threads: 4
+    resources:
+        mem_mb=4000,
+        runtime=120,
     params:
         silence_ms=STUDY.audits.silence_ms,
         code=digest("inspect_audio"),
@@ -19,7 +24,12 @@ rule align_references:
     output:
         alignments=ALIGNMENTS,
     log:
-        LOGS + "/align_references/{corpus}.log",
+        result("logs/align_references/{corpus}.log"),
+    conda:
+        CONDA
+    resources:
+        mem_mb=4000,
+        runtime=720,
     params:
         code=digest("align_references"),
     script:
@@ -34,12 +44,17 @@ rule audit_transcripts:
         transcripts=every(TRANSCRIPTS),
         scores=every(SCORES),
     output:
-        audits=RESULTS + "/audits.json",
+        audits=result("audits.json"),
     log:
-        LOGS + "/audit_transcripts.log",
+        result("logs/audit_transcripts.log"),
+    conda:
+        CONDA
+    resources:
+        mem_mb=4000,
+        runtime=60,
     params:
         pooling=STUDY.model_dump(include={"cluster_by", "resamples", "seed"}),
-        generation=noted(RESULTS + "/audits.json"),
+        generation=noted(result("audits.json")),
         code=digest("audit_transcripts"),
     script:
         "../scripts/audit_transcripts.py"
@@ -48,9 +63,12 @@ rule audit_transcripts:
 # With no output, it prints every time.
 rule audits:
     input:
-        every(CLIPS, TRANSCRIPTS, SCORES),
+        WITH_SCORES,
         audits=rules.audit_transcripts.output.audits,
     log:
-        LOGS + "/audits.log",
+        result("logs/audits.log"),
+    localrule: True
+    conda:
+        CONDA
     script:
         "../scripts/print_audits.py"

@@ -4,10 +4,15 @@ rule pack_bundle:
         transcripts=every(TRANSCRIPTS),
         report=rules.summarise_scores.output.report,
     output:
-        bundle=RESULTS + "/bundle.zip",
-        checksum=RESULTS + "/bundle.zip.sha256",
+        bundle=result("bundle.zip"),
+        checksum=result("bundle.zip.sha256"),
     log:
-        LOGS + "/pack_bundle.log",
+        result("logs/pack_bundle.log"),
+    conda:
+        CONDA
+    resources:
+        mem_mb=4000,
+        runtime=120,
     params:
         settings=STUDY.model_dump(mode="json", exclude={"budget", "next"}),
         code=digest("pack_bundle"),
@@ -22,9 +27,14 @@ rule unpack_corpus:
     output:
         clips=COLLECTED,
     log:
-        LOGS + "/unpack_corpus/{corpus}.log",
+        result("logs/unpack_corpus/{corpus}.log"),
     wildcard_constraints:
         corpus=one_of(of_source("bundle")),
+    conda:
+        CONDA
+    resources:
+        mem_mb=4000,
+        runtime=120,
     params:
         settings=lambda wildcards: STUDY.corpora[wildcards.corpus],
         evidence=str(STUDY.evidence),

@@ -3,14 +3,23 @@ import re
 from earwitness import sources
 from earwitness.graph.code import digest
 from earwitness.graph.notes import generation
+from earwitness.graph.resources import needs_of
 from earwitness.graph.run import Run
 from earwitness.graph.study import excluded_here, meets_candidate
+from earwitness.providers import system_of
+from earwitness.providers.base import Engine
+from earwitness.providers.hosted.base import Hosted
+from earwitness.providers.load.levels import loaded_systems
 from earwitness.scoring.rules import libraries
 
-RUN = Run(workflow.overwrite_configfiles, workflow.config_settings.config)
+if workflow.modifier.is_main_snakefile():
+    RUN = Run(workflow.overwrite_configfiles, workflow.config_settings.config)
+else:
+    RUN = Run.of_module(config, workflow.modifier.path_modifier.prefix)
 STUDY = RUN.study
 # From the stressed clips on, the wildcard `corpus` may also be a lane such as calls@phone.
 LANES = STUDY.lanes
+SYSTEMS = {name: system_of(section) for name, section in STUDY.systems.items()}
 PUBLISHED = {
     name: sources.published(section)
     for name, section in STUDY.corpora.items()
@@ -18,22 +27,28 @@ PUBLISHED = {
 }
 
 # Jobs get the study as it was validated, in place of Snakemake's reading, where `no` is False.
-config.clear()
-config["study"] = STUDY.model_dump(mode="json")
+config = {"study": STUDY.model_dump(mode="json")}
 
-RESULTS = str(RUN.results)
-LOGS = f"{RESULTS}/logs"
-CANDIDATE = RESULTS + "/candidate.json"
-PIN = RESULTS + "/pins/{corpus}.json"
-LANGUAGE_CLIPS = RESULTS + "/languages/{corpus}/{language}.parquet"
-COLLECTED = RESULTS + "/collected/{corpus}.parquet"
-CLIPS = RESULTS + "/clips/{corpus}.parquet"
-TRANSCRIPTS = RESULTS + "/transcripts/{corpus}/{system}.parquet"
-SCORES = RESULTS + "/scores/{corpus}/{system}.parquet"
-CAPTIONS = RESULTS + "/captions/{corpus}/{system}"
-JUDGEMENTS = RESULTS + "/judgements.json" if STUDY.judge else []
-INSPECTIONS = RESULTS + "/inspections/{corpus}.parquet"
-ALIGNMENTS = RESULTS + "/alignments/{corpus}.parquet"
+
+def result(name):
+    return str(RUN.results / name)
+
+
+CONDA = "../envs/conda.yaml"
+CANDIDATE = result("candidate.json")
+PIN = result("pins/{corpus}.json")
+LANGUAGE_CLIPS = result("languages/{corpus}/{language}.parquet")
+COLLECTED = result("collected/{corpus}.parquet")
+CLIPS = result("clips/{corpus}.parquet")
+SHARD = result("shards/{corpus}/{system}/{shard}.json")
+TRANSCRIPTS = result("transcripts/{corpus}/{system}.parquet")
+SCORES = result("scores/{corpus}/{system}.parquet")
+CAPTIONS = result("captions/{corpus}/{system}")
+INSPECTIONS = result("inspections/{corpus}.parquet")
+ALIGNMENTS = result("alignments/{corpus}.parquet")
+LOAD = result("load/{system}.json")
+LOADS = expand(LOAD, system=loaded_systems(STUDY))
+JUDGEMENTS = result("judgements.json") if STUDY.judge else []
 
 
 wildcard_constraints:
@@ -41,14 +56,55 @@ wildcard_constraints:
     system="[^/]+",
 
 
-# One system listens at a time, or each one's latency would depend on the others. Registered here
-# because any --resources flag replaces a profile's whole list.
-if "listeners" not in workflow.global_resources:
-    workflow.register_resource("listeners", 1)
-# However many cores there are, a publisher gets only a few of our connections.
-if "downloads" not in workflow.global_resources:
-    workflow.register_resource("downloads", 4)
-config["systems_at_once"] = workflow.global_resources["listeners"].value
+# One system listens at a time, or each one's latency would depend on the others. A publisher gets
+# only a few of our connections, and a service only one job's, so that its `concurrency` holds.
+# They are registered here because any --resources flag replaces a profile's whole list.
+HOSTED = [name for name, system in SYSTEMS.items() if isinstance(system, Hosted)]
+SERVICES = {f"service{number}": name for number, name in enumerate(HOSTED)}
+for name, limit in {"listeners": 1, "downloads": 4, **dict.fromkeys(SERVICES, 1)}.items():
+    if name not in workflow.global_resources:
+        workflow.register_resource(name, limit)
+LISTENERS = workflow.global_resources["listeners"].value
+
+
+def listening(needs):
+    """The resources of a job that runs the wildcard's system. `needs` is a function of the wildcards."""
+    return {
+        "mem_mb": lambda wildcards: needs(wildcards).mem_mb,
+        "runtime": lambda wildcards: needs(wildcards).runtime,
+        "gpu": lambda wildcards: needs(wildcards).gpu or None,
+        "listeners": 1,
+    } | {
+        key: lambda wildcards, name=name: int(wildcards.system == name)
+        for key, name in SERVICES.items()
+    }
+
+
+def to_hear(wildcards):
+    return needs_of(SYSTEMS[wildcards.system])
+
+
+def to_transcribe(wildcards):
+    return needs_of(None) if shards_of(wildcards) else to_hear(wildcards)
+
+
+def to_load(wildcards):
+    return needs_of(SYSTEMS[wildcards.system], max(STUDY.load.concurrency))
+
+
+def shards_of(wildcards):
+    return shards([wildcards.corpus], [wildcards.system])
+
+
+def shards(lanes, systems):
+    heard = [name for name in systems if STUDY.shards > 1 and isinstance(SYSTEMS[name], Engine)]
+    return expand(SHARD, corpus=lanes, system=heard, shard=range(1, STUDY.shards + 1))
+
+
+def settings_of(wildcards):
+    """What can change a system's transcripts."""
+    repeats = STUDY.repeats and (STUDY.repeats.times, STUDY.repeats.clips, STUDY.seed)
+    return STUDY.systems[wildcards.system] | {"resources": None}, STUDY.modes, repeats
 
 
 def every(*patterns):
@@ -73,3 +129,11 @@ def candidate_of(wildcards):
 
 def noted(pattern):
     return lambda wildcards: generation(pattern.format(**wildcards))
+
+
+# A target lists every file before it. A failed job loses its output, and Snakemake would not miss
+# that file while an older report stood.
+SOURCED = [name for name in STUDY.corpora if name not in of_source("joined")]
+WITH_CLIPS = expand(COLLECTED, corpus=SOURCED) + every(CLIPS)
+WITH_TRANSCRIPTS = WITH_CLIPS + shards(list(LANES), SYSTEMS) + every(TRANSCRIPTS)
+WITH_SCORES = WITH_TRANSCRIPTS + every(SCORES)

@@ -4,7 +4,10 @@ rule pin_candidate:
     output:
         pin=CANDIDATE,
     log:
-        LOGS + "/pin_candidate.log",
+        result("logs/pin_candidate.log"),
+    localrule: True
+    conda:
+        CONDA
     params:
         system=(STUDY.candidate, STUDY.systems.get(STUDY.candidate)),
         evidence=str(STUDY.evidence),
@@ -21,10 +24,15 @@ rule collect_corpus:
     output:
         clips=COLLECTED,
     log:
-        LOGS + "/collect_corpus/{corpus}.log",
+        result("logs/collect_corpus/{corpus}.log"),
     wildcard_constraints:
         corpus=one_of(of_source("local", "synthetic")),
+    conda:
+        CONDA
     threads: 8
+    resources:
+        mem_mb=4000,
+        runtime=360,
     params:
         settings=lambda wildcards: STUDY.corpora[wildcards.corpus],
         seed=lambda wildcards: "clips_per_language" in STUDY.corpora[wildcards.corpus]
@@ -43,7 +51,10 @@ rule pin_source:
     output:
         pin=PIN,
     log:
-        LOGS + "/pin_source/{corpus}.log",
+        result("logs/pin_source/{corpus}.log"),
+    localrule: True
+    conda:
+        CONDA
     resources:
         downloads=1,
     params:
@@ -66,8 +77,12 @@ rule collect_language:
     output:
         clips=LANGUAGE_CLIPS,
     log:
-        LOGS + "/collect_language/{corpus}/{language}.log",
+        result("logs/collect_language/{corpus}/{language}.log"),
+    conda:
+        CONDA
     resources:
+        mem_mb=2000,
+        runtime=360,
         downloads=1,
     params:
         settings=lambda wildcards: PUBLISHED[wildcards.corpus].language_terms(wildcards.language),
@@ -88,9 +103,12 @@ rule join_languages:
     output:
         clips=COLLECTED,
     log:
-        LOGS + "/join_languages/{corpus}.log",
+        result("logs/join_languages/{corpus}.log"),
     wildcard_constraints:
         corpus=one_of(PUBLISHED),
+    localrule: True
+    conda:
+        CONDA
     params:
         settings=lambda wildcards: STUDY.corpora[wildcards.corpus],
         code=digest("join_languages"),
@@ -104,9 +122,12 @@ rule revise_clips:
     output:
         clips=CLIPS,
     log:
-        LOGS + "/revise_clips/{corpus}.log",
+        result("logs/revise_clips/{corpus}.log"),
     wildcard_constraints:
         corpus=one_of(STUDY.corpora.keys() - of_source("joined")),
+    localrule: True
+    conda:
+        CONDA
     params:
         selection=STUDY.selection and (list(map(str, STUDY.selection)), list(STUDY.corpora)),
         generation=noted(CLIPS),
@@ -121,9 +142,14 @@ rule join_clips:
     output:
         clips=CLIPS,
     log:
-        LOGS + "/join_clips/{corpus}.log",
+        result("logs/join_clips/{corpus}.log"),
     wildcard_constraints:
         corpus=one_of(of_source("joined")),
+    conda:
+        CONDA
+    resources:
+        mem_mb=4000,
+        runtime=60,
     params:
         settings=lambda wildcards: STUDY.corpora[wildcards.corpus],
         cut_at_pauses_s=STUDY.cut_at_pauses_s,
@@ -136,8 +162,12 @@ rule join_clips:
 # With no output, it prints every time.
 rule corpus:
     input:
-        expand(CLIPS, corpus=list(STUDY.corpora)),
+        expand(COLLECTED, corpus=SOURCED),
+        clips=expand(CLIPS, corpus=list(STUDY.corpora)),
     log:
-        LOGS + "/corpus.log",
+        result("logs/corpus.log"),
+    localrule: True
+    conda:
+        CONDA
     script:
         "../scripts/print_coverage.py"

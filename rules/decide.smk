@@ -2,12 +2,15 @@ rule take_inventory:
     input:
         scores=rules.summarise_scores.output.scores,
     output:
-        inventory=RESULTS + "/readiness.json",
+        inventory=result("readiness.json"),
     log:
-        LOGS + "/take_inventory.log",
+        result("logs/take_inventory.log"),
+    localrule: True
+    conda:
+        CONDA
     params:
         settings=STUDY.model_dump(mode="json", include={"candidate", "baseline", "readiness"}),
-        generation=noted(RESULTS + "/readiness.json"),
+        generation=noted(result("readiness.json")),
         code=digest("take_inventory"),
     script:
         "../scripts/take_inventory.py"
@@ -16,10 +19,13 @@ rule take_inventory:
 # With no output, these three run every time.
 rule readiness:
     input:
-        every(CLIPS, TRANSCRIPTS, SCORES),
+        WITH_SCORES,
         inventory=rules.take_inventory.output.inventory,
     log:
-        LOGS + "/readiness.log",
+        result("logs/readiness.log"),
+    localrule: True
+    conda:
+        CONDA
     script:
         "../scripts/print_inventory.py"
 
@@ -27,11 +33,15 @@ rule readiness:
 # A study with no checks fails before it buys anything.
 rule gate:
     input:
-        every(CLIPS, TRANSCRIPTS, SCORES) if STUDY.gate else [],
+        WITH_SCORES if STUDY.gate else [],
         report=rules.summarise_scores.output.report if STUDY.gate else [],
         scores=rules.summarise_scores.output.scores if STUDY.gate else [],
+        loads=LOADS if STUDY.gate else [],
     log:
-        LOGS + "/gate.log",
+        result("logs/gate.log"),
+    localrule: True
+    conda:
+        CONDA
     script:
         "../scripts/apply_gate.py"
 
@@ -40,13 +50,14 @@ rule gate:
 # only a rule without one runs every time.
 rule next:
     input:
-        expand(
-            COLLECTED, corpus=[name for name in STUDY.corpora if name not in of_source("joined")]
-        ),
+        expand(COLLECTED, corpus=SOURCED),
     log:
-        LOGS + "/next.log",
+        result("logs/next.log"),
+    localrule: True
+    conda:
+        CONDA
     params:
-        scores=RESULTS + "/scores.parquet",
-        proposal=RESULTS + "/next.json",
+        scores=result("scores.parquet"),
+        proposal=result("next.json"),
     script:
         "../scripts/propose_clips.py"

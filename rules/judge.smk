@@ -2,13 +2,18 @@ rule judge_transcripts:
     input:
         scores=rules.summarise_scores.output.scores,
     output:
-        judgements=RESULTS + "/judgements.json",
-        sheet=RESULTS + "/judge-sheet.csv",
+        judgements=result("judgements.json"),
+        sheet=result("judge-sheet.csv"),
     log:
-        LOGS + "/judge_transcripts.log",
+        result("logs/judge_transcripts.log"),
+    conda:
+        CONDA
+    resources:
+        mem_mb=4000,
+        runtime=720,
     params:
         settings=STUDY.judge,
-        generation=noted(RESULTS + "/judgements.json"),
+        generation=noted(result("judgements.json")),
         code=digest("judge_transcripts"),
     script:
         "../scripts/judge_transcripts.py"
@@ -17,9 +22,12 @@ rule judge_transcripts:
 # With no output, it prints every time. A study with no judge fails before it buys anything.
 rule judge:
     input:
-        every(CLIPS, TRANSCRIPTS, SCORES) if STUDY.judge else [],
+        WITH_SCORES if STUDY.judge else [],
         judgements=JUDGEMENTS,
     log:
-        LOGS + "/judge.log",
+        result("logs/judge.log"),
+    localrule: True
+    conda:
+        CONDA
     script:
         "../scripts/print_judgements.py"

@@ -10,9 +10,14 @@ rule build_site:
         **SECRETS,
         scores=rules.summarise_scores.output.scores,
     output:
-        site=directory(RESULTS + "/site"),
+        site=directory(result("site")),
     log:
-        LOGS + "/build_site.log",
+        result("logs/build_site.log"),
+    conda:
+        CONDA
+    resources:
+        mem_mb=4000,
+        runtime=60,
     params:
         publish=STUDY.model_dump(mode="json", include={"publish"}),
         code=digest("build_site"),
@@ -23,10 +28,13 @@ rule build_site:
 # With no output, it checks every time. A study with no `publish` fails before it buys anything.
 rule site:
     input:
-        every(SCORES) if STUDY.publish else [],
+        WITH_SCORES if STUDY.publish else [],
         **SECRETS if STUDY.publish else {},
         site=rules.build_site.output.site if STUDY.publish else [],
     log:
-        LOGS + "/site.log",
+        result("logs/site.log"),
+    localrule: True
+    conda:
+        CONDA
     script:
         "../scripts/check_site.py"

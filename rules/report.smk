@@ -11,14 +11,20 @@ rule render_report:
     input:
         **ARCHIVE,
         report=rules.summarise_scores.output.report,
+        loads=LOADS,
         inventory=rules.take_inventory.output.inventory,
     output:
-        page=report(RESULTS + "/report.html", category="Results"),
-        cells=report(RESULTS + "/cells.csv", category="Results"),
-        markdown=report(RESULTS + "/summary.md", category="Results"),
-        summary=RESULTS + "/summary.txt",
+        page=report(result("report.html"), category="Results"),
+        cells=report(result("cells.csv"), category="Results"),
+        markdown=report(result("summary.md"), category="Results"),
+        summary=result("summary.txt"),
     log:
-        LOGS + "/render_report.log",
+        result("logs/render_report.log"),
+    conda:
+        CONDA
+    resources:
+        mem_mb=4000,
+        runtime=60,
     params:
         embed_audio=STUDY.embed_audio,
         code=digest("render_report"),
@@ -30,10 +36,15 @@ rule export_clips:
     input:
         **ARCHIVE,
     output:
-        tasks=RESULTS + "/clips.csv",
-        clips=RESULTS + "/clips.jsonl",
+        tasks=result("clips.csv"),
+        clips=result("clips.jsonl"),
     log:
-        LOGS + "/export_clips.log",
+        result("logs/export_clips.log"),
+    conda:
+        CONDA
+    resources:
+        mem_mb=4000,
+        runtime=60,
     params:
         embed_audio=STUDY.embed_audio,
         code=digest("export_clips"),
@@ -48,7 +59,12 @@ rule export_captions:
     output:
         folder=directory(CAPTIONS),
     log:
-        LOGS + "/export_captions/{corpus}/{system}.log",
+        result("logs/export_captions/{corpus}/{system}.log"),
+    conda:
+        CONDA
+    resources:
+        mem_mb=4000,
+        runtime=60,
     params:
         show_holdout=STUDY.show_holdout,
         code=digest("export_captions"),

@@ -8,7 +8,12 @@ rule score_transcripts:
     output:
         scores=SCORES,
     log:
-        LOGS + "/score_transcripts/{corpus}/{system}.log",
+        result("logs/score_transcripts/{corpus}/{system}.log"),
+    conda:
+        CONDA
+    resources:
+        mem_mb=4000,
+        runtime=60,
     params:
         counting=STUDY.model_dump(include={"normalizer", "merge_compounds", "equivalents"}),
         libraries=libraries(),
@@ -22,14 +27,19 @@ rule summarise_scores:
         corpora=every(CLIPS),
         scores=every(SCORES),
     output:
-        scores=RESULTS + "/scores.parquet",
-        report=RESULTS + "/report.json",
+        scores=result("scores.parquet"),
+        report=result("report.json"),
     log:
-        LOGS + "/summarise_scores.log",
+        result("logs/summarise_scores.log"),
+    conda:
+        CONDA
+    resources:
+        mem_mb=4000,
+        runtime=60,
     params:
         pooling=STUDY.model_dump(include={"slices", "cluster_by", "resamples", "seed"}),
         show_holdout=STUDY.show_holdout,
-        generation=noted(RESULTS + "/scores.parquet"),
+        generation=noted(result("scores.parquet")),
         code=digest("summarise_scores"),
     script:
         "../scripts/summarise_scores.py"

@@ -4,10 +4,15 @@ rule stress_clips:
     output:
         clips=CLIPS,
     log:
-        LOGS + "/stress_clips/{corpus}.log",
+        result("logs/stress_clips/{corpus}.log"),
     wildcard_constraints:
         corpus=one_of(LANES.keys() - STUDY.corpora.keys()),
+    conda:
+        CONDA
     threads: 4
+    resources:
+        mem_mb=8000,
+        runtime=360,
     params:
         settings=lambda wildcards: STUDY.conditions[LANES[wildcards.corpus][1]] | {"corpora": None},
         seed=STUDY.seed,

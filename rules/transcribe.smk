@@ -1,9 +1,13 @@
 # With no output, it prints every time.
 rule plan:
     input:
-        every(CLIPS),
+        WITH_CLIPS,
+        corpora=every(CLIPS),
     log:
-        LOGS + "/plan.log",
+        result("logs/plan.log"),
+    localrule: True
+    conda:
+        CONDA
     script:
         "../scripts/print_plan.py"
 
@@ -13,18 +17,76 @@ rule plan:
 rule transcribe_clips:
     input:
         corpora=every(CLIPS),
+        shards=shards_of,
     output:
         transcripts=TRANSCRIPTS,
     log:
-        LOGS + "/transcribe_clips/{corpus}/{system}.log",
-    threads: 8
+        result("logs/transcribe_clips/{corpus}/{system}.log"),
+    conda:
+        CONDA
+    threads: lambda wildcards: to_transcribe(wildcards).threads
     resources:
-        listeners=1,
+        **listening(to_transcribe),
     params:
-        settings=lambda wildcards: STUDY.systems[wildcards.system],
-        modes=STUDY.modes,
-        repeats=STUDY.repeats and (STUDY.repeats.times, STUDY.repeats.clips, STUDY.seed),
+        settings=settings_of,
         generation=noted(TRANSCRIPTS),
         code=digest("transcribe_clips"),
     script:
         "../scripts/transcribe_clips.py"
+
+
+rule request_shard:
+    input:
+        corpora=every(CLIPS),
+    output:
+        shard=SHARD,
+    log:
+        result("logs/request_shard/{corpus}/{system}/{shard}.log"),
+    conda:
+        CONDA
+    threads: lambda wildcards: to_hear(wildcards).threads
+    resources:
+        **listening(to_hear),
+    params:
+        settings=settings_of,
+        shards=STUDY.shards,
+        generation=noted(SHARD),
+        code=digest("request_shard"),
+    script:
+        "../scripts/request_shard.py"
+
+
+# It takes every listener's place, so that no other system runs meanwhile.
+rule measure_load:
+    input:
+        corpora=every(CLIPS),
+    output:
+        load=LOAD,
+    log:
+        result("logs/measure_load/{system}.log"),
+    conda:
+        CONDA
+    threads: lambda wildcards: to_load(wildcards).threads
+    resources:
+        **listening(to_load) | {"listeners": LISTENERS},
+    params:
+        settings=settings_of,
+        load=(STUDY.model_dump(include={"load", "seed"}), next(iter(STUDY.corpora))),
+        generation=noted(LOAD),
+        code=digest("measure_load"),
+    script:
+        "../scripts/measure_load.py"
+
+
+# With no output, it prints every time.
+rule load:
+    input:
+        WITH_CLIPS if LOADS else [],
+        loads=LOADS,
+    log:
+        result("logs/load.log"),
+    localrule: True
+    conda:
+        CONDA
+    script:
+        "../scripts/print_load.py"

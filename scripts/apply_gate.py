@@ -14,7 +14,8 @@ snakemake: Snakemake
 with running(snakemake) as job:
     require_checks(job.study)
     report = files.read_json(Path(snakemake.input.report))
-    found = rulings(job.study, report, tables.read(Path(snakemake.input.scores)))
+    loads = [files.read_json(Path(path)) for path in snakemake.input.loads]
+    found = rulings(job.study, report, tables.read_lean([Path(snakemake.input.scores)]), loads)
     print(f"\n{gate_text(found, report)}\n", flush=True)
     stops = [printable(f"{r.state}: {r.place}: {r.detail}.") for r in found if r.state != "pass"]
     refuse_if_any("The gate fails. The study", stops)

@@ -21,7 +21,7 @@ with running(snakemake) as job:
         job.study,
         job.study.publish,
         report,
-        tables.read(Path(given.scores)),
+        tables.read_lean([Path(given.scores)]),
         clips,
         secrets,
     )

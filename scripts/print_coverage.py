@@ -11,7 +11,7 @@ from earwitness.report.terminal import corpora_text
 snakemake: Snakemake
 
 with running(snakemake) as job:
-    corpora = [tables.read_about(Path(path)) for path in snakemake.input]
+    corpora = [tables.read_about(Path(path)) for path in snakemake.input.clips]
     print(f"\n{corpora_text(dict(zip(job.study.corpora, corpora, strict=True)))}\n", flush=True)
     coverage.refuse_if_empty(corpora)
     failed = [row for row in coverage.rows_of(corpora) if row["state"] == "failed"]

@@ -14,7 +14,9 @@ from earwitness.rows import Clip
 snakemake: Snakemake
 
 with running(snakemake) as job:
-    clips = [clip for path in snakemake.input for clip in tables.read_rows(Path(path), Clip)]
+    clips = [
+        clip for path in snakemake.input.corpora for clip in tables.read_rows(Path(path), Clip)
+    ]
     plans = plan_study(job.study, clips)
     print(f"\n{plan_text(job.study, plans)}\n", flush=True)
     evidence = Evidence(job.study.evidence)

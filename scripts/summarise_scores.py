@@ -3,7 +3,7 @@
 from itertools import product
 from pathlib import Path
 
-import pyarrow as pa
+import pyarrow.parquet as pq
 
 from earwitness import files, tables
 from earwitness.corpus.trials import is_guarded, standing
@@ -26,9 +26,14 @@ with running(snakemake) as job:
             about["warnings"] += [f"Corpus {name}: {doubt}" for doubt in doubts]
     parts = list(map(Path, snakemake.input.scores))
     jobs = zip(product(study.lanes, study.systems), parts, strict=True)
-    scores = pa.concat_tables(map(tables.read, parts))
+    scores = tables.read_lean(parts)
     report = summarise(study, scores, lanes, {key: tables.read_about(path) for key, path in jobs})
     if not study.show_holdout:
         scores = without_holdout_text(scores, [*study.slices, study.cluster_by or ""])
-    tables.write(Path(snakemake.output.scores), scores, account_of_scores(report, scores))
+    tables.write(
+        Path(snakemake.output.scores),
+        scores,
+        account_of_scores(report, scores),
+        pq.read_schema(parts[0]),
+    )
     files.write_json(Path(snakemake.output.report), report)

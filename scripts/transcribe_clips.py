@@ -2,22 +2,26 @@
 
 from pathlib import Path
 
-from earwitness import tables
+from earwitness import files, tables
 from earwitness.graph.job import Snakemake, running
-from earwitness.providers.journal import Circumstances
+from earwitness.graph.listening import circumstances_of, corpora_of
 from earwitness.providers.transcribe import transcribe
-from earwitness.rows import Clip, Outcome
+from earwitness.rows import Outcome
 
 snakemake: Snakemake
 
 with running(snakemake) as job:
-    paths = job.by_lane(snakemake.input.corpora)
-    corpora = {name: tables.read_rows(path, Clip) for name, path in paths.items()}
     system, corpus = snakemake.wildcards.system, snakemake.wildcards.corpus
-    circumstances = Circumstances(
-        snakemake.threads, snakemake.config["systems_at_once"], snakemake.params.code
+    shards = [files.read_json(Path(path))["stopped"] for path in snakemake.input.shards]
+    outcomes, about = transcribe(
+        job.study,
+        system,
+        corpus,
+        corpora_of(job, snakemake),
+        job.watch,
+        circumstances_of(job, snakemake),
+        shards,
     )
-    outcomes, about = transcribe(job.study, system, corpus, corpora, job.watch, circumstances)
     job.warn(about["warnings"])
     job.retry = about.pop("retry")
     tables.write_rows(Path(snakemake.output.transcripts), Outcome, outcomes, about)

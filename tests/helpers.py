@@ -1,8 +1,10 @@
 import json
+import multiprocessing
 import os
 import re
 import subprocess
 import sys
+import tempfile
 from collections import Counter
 from itertools import product
 from pathlib import Path
@@ -11,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 import soundfile
 
+import forked
 from earwitness import tables
 from earwitness.audits.tasks import Task
 from earwitness.audits.words import with_defects
@@ -56,6 +59,29 @@ def stand_in(*arguments, **settings):
 def collected(path, evidence, seed=1, **settings):
     source = Local.model_validate({"source": "local", "path": path, "language": "en"} | settings)
     return collect("calls", source, seed, evidence, Watch())
+
+
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload(
+    ["snakemake.cli", "snakemake.report.html_reporter", "smart_open", "av", "httpx", "langcodes"]
+)
+
+
+def python(*arguments, cwd=None, environment=None):
+    """`python -m ...`, with its status and output.
+
+    Most of a short run is the import of Snakemake, so it is forked from a process that has done that.
+    """
+    arguments, environment = list(map(str, arguments)), os.environ | (environment or {})
+    with tempfile.NamedTemporaryFile("r") as output:
+        process = _FORKS.Process(
+            target=forked.run, args=(arguments, cwd or Path.cwd(), environment, output.name)
+        )
+        process.start()
+        process.join(1200)
+        text = output.read()
+    assert "Traceback" not in text, text
+    return process.exitcode, text
 
 
 def earwitness(*arguments):
@@ -150,10 +176,12 @@ class Workspace:
         ledger = Ledger(Evidence(self.folder / "evidence"), self.study["id"], Budget())
         return total(charge.amount for charge in ledger.charges().values())
 
+    def _command(self, arguments):
+        return ["snakemake", "--configfile", self.save(), "--snakefile", self.snakefile, *arguments]
+
     def start(self, *arguments):
-        command = [sys.executable, "-m", "snakemake", "--configfile", self.save()]
         return subprocess.Popen(
-            [*command, "--snakefile", self.snakefile, *arguments],
+            [sys.executable, "-m", *self._command(arguments)],
             cwd=self.folder,
             env=os.environ | self.environment,
             stdout=subprocess.PIPE,
@@ -163,10 +191,10 @@ class Workspace:
         )
 
     def snakemake(self, *arguments, succeeds=True):
-        with self.start(*arguments) as process:
-            output = process.communicate(timeout=600)[0]
-        assert (process.returncode == 0) == succeeds, output[-3000:]
-        assert "Traceback" not in output, output
+        status, output = python(
+            *self._command(arguments), cwd=self.folder, environment=self.environment
+        )
+        assert (status == 0) == succeeds, output[-3000:]
         return output
 
     def build(self, *arguments):

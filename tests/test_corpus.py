@@ -6,11 +6,13 @@ import pytest
 import soundfile
 
 from earwitness import tables
+from earwitness.audio import store
+from earwitness.corpus import checks
 from earwitness.errors import InputError
 from earwitness.files import make_private
 from earwitness.rows import Clip
 from earwitness.timeline import Word
-from helpers import collected, sine, tone
+from helpers import collected, earwitness, edit, sine, tone
 
 
 @pytest.fixture
@@ -232,3 +234,27 @@ def test_references_come_in_any_transcript_format(corpus):
     assert references(clips) == {"b": "ok then", "c": None}
     assert clips["b"].choices == [["ok", "okay"], ["then"]]
     assert "1 reference with no clip (z)" in corpus.warnings
+
+
+def test_input_past_a_limit_is_refused_before_it_is_worked_on(workspace, evidence, monkeypatch):
+    edit(workspace.manifest, "t200.wav", "gone.wav")
+    with (
+        monkeypatch.context() as patch,
+        pytest.raises(InputError, match="has 3 clips, and a corpus can have 2"),
+    ):
+        patch.setattr(checks, "MAX_CLIPS", 2)
+        collected(workspace.manifest, evidence)
+
+    (path := workspace.folder / "m.jsonl").write_text(
+        json_lines({"audio": "t300.wav", "text": "a " * 1_000_001, "pred_text": "a"})
+    )
+    with pytest.raises(InputError, match="row 1: its text is longer than 2,000,000"):
+        collected(path, evidence)
+    assert "row 1: its text is longer than 2,000,000" in earwitness("score", path)[1]
+
+    # 25 hours at 10 samples a second.
+    tone(workspace.folder / "long.wav", 1, 25 * 3600, 10)
+    workspace.manifest.write_text("audio,text\nlong.wav,a\n")
+    monkeypatch.setattr(store, "MAX_HOURS", 0)
+    with pytest.raises(InputError, match="longer than 24 hours"):
+        collected(workspace.manifest, evidence)

@@ -167,3 +167,18 @@ def test_json_that_was_not_announced_gets_a_warning(workspace):
         "{audio}",
     ]
     assert "set `output: json`" in workspace.transcribe()[1]["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("writes", "error"),
+    [
+        ("print('a ' * 1_000_001)", "longer than 2,000,000 characters"),
+        ("while True: print('a' * 9999)", "larger than 64 MiB"),
+    ],
+)
+def test_a_runaway_program_fails_on_that_clip(workspace, writes, error):
+    program = f"import sys, wave\nif wave.open(sys.argv[1]).getnframes() < 8000:\n {writes}\nelse: print('a')"
+    tone(workspace.folder / "t300.wav", 300, 0.2)
+    workspace.study["systems"]["ours"]["command"] = [sys.executable, "-c", program, "{audio}"]
+    result = workspace.transcribe()
+    assert states(result) == ["completed", "failed", "completed"] and error in result[0][1].error

@@ -10,9 +10,11 @@ if TYPE_CHECKING:
     from earwitness.providers.base import Request, RequestFailed, Transcript
     from earwitness.providers.hosted.base import Hosted
     from earwitness.providers.hosted.calls import Call
+    from earwitness.resources import SNAKEFILE
     from earwitness.timeline import Word
 
 __all__ = [
+    "SNAKEFILE",
     "Call",
     "Hosted",
     "InputError",
@@ -29,6 +31,7 @@ _MODULES = {
     **dict.fromkeys(["Request", "RequestFailed", "Transcript"], "providers.base"),
     "Call": "providers.hosted.calls",
     "Hosted": "providers.hosted.base",
+    "SNAKEFILE": "resources",
     "Word": "timeline",
 }
 

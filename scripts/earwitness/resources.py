@@ -5,3 +5,4 @@ from pathlib import Path
 PACKAGE = Path(__file__).resolve().parent
 WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.parent.parent
 CONFIG = WORKFLOW / "config"
+SNAKEFILE = str(WORKFLOW / "Snakefile")

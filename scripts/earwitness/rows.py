@@ -6,13 +6,14 @@ from typing import Any, Literal
 
 from earwitness import files
 from earwitness.annotations import NO_ANNOTATIONS, Annotations
-from earwitness.timeline import SAMPLE_RATE, TimeMap, Word
+from earwitness.timeline import SAMPLE_RATE, Stream, TimeMap, Word
 
 CLEAN = "clean"
 
 ReferenceKind = Literal["human", "provider", "unverified", "synthetic"]
 TimingKind = Literal["manual", "forced_alignment", "provider"]
 Mode = Literal["explicit", "auto"]
+Delivery = Literal["batch", "stream"]
 State = Literal["completed", "failed", "interrupted", "not_run"]
 # Splits that never steer what is tried next.
 PROTECTED = ("validation", "holdout", "test")
@@ -27,6 +28,9 @@ Timing = Literal[
     "call_remote",
     "job_loopback",
     "job_remote",
+    "stream_local",
+    "stream_loopback",
+    "stream_remote",
 ]
 NormalizerName = Literal["standard", "whisper-english", "verbatim"]
 # A reference as consecutive slots, each with the forms that it accepts, the written one first.
@@ -143,6 +147,8 @@ class Outcome:
     detected_language: str | None = None
     model: str | None = None
     repeat: int = 0
+    delivery: Delivery = "batch"
+    stream: Stream | None = None
     latency_s: float | None = None
     timing: Timing | None = None
     concurrency: int | None = None

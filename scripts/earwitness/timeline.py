@@ -39,6 +39,49 @@ class Stretch:
     end_ms: int
 
 
+@dataclass(frozen=True, slots=True)
+class Update:
+    """A segment's whole text, as a stream showed it at this time since the clip's start."""
+
+    ms: int
+    segment: int
+    text: str
+    is_final: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Stream:
+    updates: list[Update]
+    # Where the sound starts, and where the audio ends.
+    onset_ms: int
+    audio_ms: int
+    # The most that a chunk left after it was due.
+    lag_ms: int
+
+    @property
+    def finals(self) -> list[Update]:
+        last = {update.segment: update for update in self.updates if update.is_final}
+        return [last[segment] for segment in sorted(last)]
+
+    @property
+    def first_partial_s(self) -> float | None:
+        first = next((update.ms for update in self.updates if update.text), None)
+        return None if first is None else max(0, first - self.onset_ms) / 1000
+
+    @property
+    def final_delay_s(self) -> float | None:
+        last = max((update.ms for update in self.finals if update.text), default=None)
+        return None if last is None else max(0, last - self.audio_ms) / 1000
+
+    def followed_by(self, other: "Stream") -> "Stream":
+        """Of a clip that was heard in parts."""
+        at, first = self.audio_ms, 1 + max((update.segment for update in self.updates), default=0)
+        later = [replace(u, ms=u.ms + at, segment=u.segment + first) for u in other.updates]
+        return Stream(
+            self.updates + later, self.onset_ms, at + other.audio_ms, max(self.lag_ms, other.lag_ms)
+        )
+
+
 Timed = TypeVar("Timed", Word, Stretch)
 
 

@@ -11,11 +11,13 @@ import soundfile
 from numpy.typing import NDArray
 
 from earwitness.errors import InputError
+from earwitness.limits import MAX_HOURS
 
 BLOCK_FRAMES = 65_536
 # The sample rate, and samples shaped (channels, frames). A stream may change either midway.
 Block = tuple[int, NDArray[np.float32]]
 # These name other files, whose bytes the source hash would not cover.
+_STATE_LENGTH = ("flac", "ogg", "mov,mp4,m4a,3gp,3g2,mj2", "matroska,webm", "wav", "w64")
 _PLAYLISTS = {"concat", "dash", "hls", "imf"}
 # Before version 19, which needs Python 3.12, PyAV refuses a file whose tags are not UTF-8.
 _IGNORE_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__ < "19" else {}
@@ -59,6 +61,12 @@ class Decoder:
         ) as container:
             if container.format.name in _PLAYLISTS:
                 raise InputError("it is a playlist. Name the audio file itself.")
+            # At once, if the file states its length. Some only estimate it, and decoding finds out.
+            if (
+                container.format.name in _STATE_LENGTH
+                and (container.duration or 0) > MAX_HOURS * 3600e6
+            ):
+                raise InputError(f"it is longer than {MAX_HOURS} hours. Split it.")
             if len(container.streams.audio) > 1:
                 self.flags.add("several_tracks")
             for _, frames in groupby(self._frames(container), key=_shape):

@@ -17,9 +17,9 @@ from earwitness.audio.convert import RECIPE, Conversion
 from earwitness.audio.wav import WHOLE, Span, read_pcm
 from earwitness.errors import InputError
 from earwitness.evidence import Evidence, Record
+from earwitness.limits import MAX_HOURS
 from earwitness.timeline import SAMPLE_RATE
 
-MAX_HOURS = 24
 # Manifests round their durations, and MP3 headers misstate them.
 END_TOLERANCE_S = 0.5
 

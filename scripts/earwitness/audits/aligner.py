@@ -9,7 +9,7 @@ from earwitness import languages
 from earwitness.audio.wav import fault_of, read_pcm
 from earwitness.evidence import Evidence
 from earwitness.progress import Progress
-from earwitness.providers.pocketsphinx import segments_of, words_of
+from earwitness.providers.pocketsphinx import decoded, words_of
 from earwitness.rows import Clip
 from earwitness.text.normalizers import normalizer
 from earwitness.text.numbers import spelled_out
@@ -71,5 +71,7 @@ def _fitted(decoder: Any, tokens: list[str], pcm: bytes) -> list[Word] | None:
         decoder.set_align_text(" ".join(tokens))
     except RuntimeError:
         return None
-    words = [Word(w.text, w.start_ms, w.end_ms) for w in words_of(segments_of(decoder, pcm))]
+    words = [
+        Word(w.text, w.start_ms, w.end_ms) for w in words_of(decoded(decoder, pcm)["segments"])
+    ]
     return words if [word.text for word in words] == tokens else None

@@ -35,7 +35,7 @@ class Tables:
     scores: Mapping[str, Path]
 
     def first_runs(self) -> pa.Table:
-        scores = pa.concat_tables(map(tables.read, self.scores.values()))
+        scores = tables.read_lean(list(self.scores.values()))
         return scores.filter(pc.field("repeat") == 0)
 
 

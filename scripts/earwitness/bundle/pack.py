@@ -14,6 +14,7 @@ from earwitness.audio.wav import verified
 from earwitness.bundle.contents import CONTENTS, FIGURES, STUDY_KEYS, Contents, member
 from earwitness.bundle.figures import figures_of
 from earwitness.corpus.trials import Trial
+from earwitness.decisions.gate import is_of_load
 from earwitness.errors import InputError
 from earwitness.evidence import Evidence, now
 from earwitness.providers.bundled import PackedSystem, is_replayed
@@ -67,7 +68,10 @@ def pack(
 
 
 def _keys(study: Study) -> dict[str, Any]:
-    """Earlier results stay behind, and with them a baseline that is one of theirs."""
+    """Earlier results stay behind, with a baseline that is one of theirs. So does the load trial."""
+    study = study.model_copy(
+        update={"gate": [check for check in study.gate if not is_of_load(check)]}
+    )
     keys = STUDY_KEYS if study.baseline in study.systems else STUDY_KEYS - {"baseline"}
     return study.model_dump(
         mode="json", include=keys, exclude={"readiness": {"earlier"}}, exclude_none=True
@@ -99,7 +103,7 @@ def _files_of(corpus: PackedCorpus, evidence: Evidence, with_audio: bool) -> Ite
 
 def _system(tables_by_corpus: Mapping[str, Path]) -> PackedSystem:
     abouts = list(map(tables.read_about, tables_by_corpus.values()))
-    about = {key: abouts[0][key] for key in ("model", "identity", "hints")} | {
+    about = {key: abouts[0][key] for key in ("model", "identity", "hints", "sample_rate")} | {
         "settings": _without_folders(abouts[0]["settings"]),
         "unsupported": [entry for one in abouts for entry in one["unsupported"]],
     }

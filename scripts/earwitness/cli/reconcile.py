@@ -49,7 +49,7 @@ def _reconcile(options: Namespace) -> str:
     from earwitness.rows import Clip
 
     study = open_study([options.study])
-    paths = [Path("results", study.id, "clips", f"{corpus}.parquet") for corpus in study.lanes]
+    paths = [study.results / "clips" / f"{corpus}.parquet" for corpus in study.lanes]
     if not all(path.exists() for path in paths):
         raise InputError(
             f"The study's clips are not here. First: earwitness run {options.study} corpus"

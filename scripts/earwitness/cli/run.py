@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from earwitness.errors import InputError, suggestion
-from earwitness.resources import WORKFLOW
+from earwitness.resources import SNAKEFILE
 
 TARGETS = (
     "corpus",
@@ -18,6 +18,7 @@ TARGETS = (
     "audits",
     "captions",
     "judge",
+    "load",
     "readiness",
     "next",
     "gate",
@@ -57,7 +58,7 @@ def snakemake_command(study: Path | str | None, arguments: list[str]) -> list[st
         "snakemake",
         *given,
         "--snakefile",
-        str(WORKFLOW / "Snakefile"),
+        SNAKEFILE,
         *arguments,
     ]
 

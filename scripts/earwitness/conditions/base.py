@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, JsonValue
 
+from earwitness.audio.levels import frame_powers, is_active
 from earwitness.rows import Clip
 from earwitness.study.keys import Name, OneOrMore, Settings
-from earwitness.timeline import SAMPLE_RATE, Stretch, TimeMap
+from earwitness.timeline import Stretch, TimeMap
 
 # At 16 kHz, with full scale at 1.
 Samples = NDArray[np.float64]
 
 # Stands in for the speech that a control lacks: -26 dBFS, the level of telephony's test signals.
 _NOMINAL_LEVEL = 10 ** (-26 / 20)
-_FRAME = SAMPLE_RATE // 50
 
 
 @dataclass(frozen=True)
@@ -73,18 +73,6 @@ class Stressor(Condition, frozen=True):
 
 def rms(samples: Samples) -> float:
     return float(np.sqrt(np.mean(np.square(samples)))) if len(samples) else 0
-
-
-def frame_powers(samples: Samples) -> Samples:
-    """Of each 20 ms."""
-    size = min(_FRAME, len(samples))
-    powers: Samples = np.square(samples[: len(samples) // size * size]).reshape(-1, size).mean(1)
-    return powers
-
-
-def is_active(powers: Samples) -> NDArray[np.bool_]:
-    """Above -70 dBFS, and within 30 dB of the loud frames."""
-    return powers > max(1e-7, float(np.percentile(powers, 95)) / 1000)
 
 
 def active_level(samples: Samples) -> float:

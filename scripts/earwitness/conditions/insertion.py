@@ -5,7 +5,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field, JsonValue
 
-from earwitness.conditions.base import Samples, Stressed, Stressor, Take, frame_powers, is_active
+from earwitness.audio.levels import frame_powers, is_active
+from earwitness.conditions.base import Samples, Stressed, Stressor, Take
 from earwitness.conditions.mixing import Levels, Noise
 from earwitness.rows import Clip
 from earwitness.timeline import SAMPLES_PER_MS, Stretch, TimeMap

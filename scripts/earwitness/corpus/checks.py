@@ -6,10 +6,19 @@ from collections.abc import Callable, Iterator, Sequence
 from earwitness import languages
 from earwitness.audio.convert import FLAGS
 from earwitness.corpus.source import Candidate
-from earwitness.errors import counted, some
+from earwitness.errors import InputError, counted, some
+from earwitness.limits import MAX_CHARACTERS, MAX_CLIPS, TOO_LONG
 from earwitness.rows import Clip
 from earwitness.text import terms
 from earwitness.text.labels import holds_speaker_label, holds_timestamp
+
+
+def refuse_too_many(subject: object, clips: int) -> None:
+    if clips > MAX_CLIPS:
+        raise InputError(
+            f"{subject} has {clips:,} clips, and a corpus can have {MAX_CLIPS:,}. Narrow it with "
+            "`clips_per_language` or `languages`, or split it."
+        )
 
 
 def listing_problems(candidates: Sequence[Candidate]) -> Iterator[str]:
@@ -18,6 +27,9 @@ def listing_problems(candidates: Sequence[Candidate]) -> Iterator[str]:
     for clip in candidates:
         if (first := by_id.setdefault(clip.id, clip)) is not clip:
             yield f"{clip.origin}: the id `{clip.id}` is also at {first.origin}. Give each its own."
+        if len(clip.reference or "") > MAX_CHARACTERS:
+            yield f"{clip.origin}: {TOO_LONG}. Cut it into clips with `start` and `end`."
+            continue
         for problem in terms.problems(clip.annotations.terms, clip.reference, clip.language):
             yield f"{clip.origin}: {problem}"
         if clip.speaker:

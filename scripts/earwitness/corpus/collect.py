@@ -34,6 +34,7 @@ def collect(
     listing = source.listing(evidence, watch)
     problems = [*listing.problems, *checks.listing_problems(listing.candidates)]
     chosen, unmet = select(listing.candidates, source, seed)
+    checks.refuse_too_many(f"The corpus `{name}`", len(chosen))
     problems += unmet
     if not (listing.candidates or problems):
         problems.append("it has no clips. Check its `path`.")

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from earwitness.annotations import NO_ANNOTATIONS, Annotations
 from earwitness.evidence import Evidence
 from earwitness.formats.segments import clean_id
+from earwitness.limits import MAX_CLIPS
 from earwitness.rows import Choices, Clip, ReferenceKind, TimingKind
 from earwitness.study.keys import LanguageTags, OneOrMore, Settings
 from earwitness.timeline import Word
@@ -27,6 +28,8 @@ def _size(value: Any) -> int | str:
         return "all"
     if not (str(value).isdecimal() and int(value)):
         raise ValueError(f"`{value}` is neither a number of clips nor `all`.")
+    if int(value) > MAX_CLIPS:
+        raise ValueError(f"a corpus can have {MAX_CLIPS:,} clips.")
     return int(value)
 
 

@@ -10,7 +10,7 @@ from earwitness import languages
 from earwitness.decisions.regression import regression
 from earwitness.errors import InputError, counted
 from earwitness.rows import CLEAN
-from earwitness.scoring.metrics import is_fraction
+from earwitness.scoring.metrics import LOAD_METRICS, METRICS, is_fraction
 from earwitness.scoring.rules import Pooling
 from earwitness.study.policies import Check, exceeds
 from earwitness.study.schema import Study
@@ -19,7 +19,8 @@ State = Literal["pass", "fail", "inconclusive", "missing", "incomplete"]
 Report = Mapping[str, Any]
 # Not one of a cell's metrics, but read from its counts of tasks.
 FAILURE_RATE = "failure_rate"
-_CHOOSERS = ("system", "corpus", "language", "split", "mode", "condition", "slice")
+_CHOOSERS = ("system", "corpus", "language", "split", "mode", "condition", "delivery", "slice")
+_USUAL = {("condition", CLEAN), ("delivery", "batch")}
 
 
 @dataclass(frozen=True)
@@ -37,11 +38,18 @@ def require_checks(study: Study) -> None:
         )
 
 
-def rulings(study: Study, report: Report, scores: pa.Table) -> list[Ruling]:
+def rulings(
+    study: Study, report: Report, scores: pa.Table, loads: Sequence[Report] = ()
+) -> list[Ruling]:
     found = list(_unfinished(report))
     for number, check in enumerate(study.gate, 1):
         systems = check.system or ([study.candidate] if study.candidate else list(study.systems))
         wanted = {key: getattr(check, key) for key in _CHOOSERS} | {"system": systems}
+        if is_of_load(check):
+            found += _of_load(
+                f"check {number}", check, check.system or [s for s in [study.candidate] if s], loads
+            )
+            continue
         wanted["condition"] = check.condition or [CLEAN]
         cells = [
             cell
@@ -60,9 +68,38 @@ def rulings(study: Study, report: Report, scores: pa.Table) -> list[Ruling]:
     return list(dict.fromkeys(found))
 
 
+def is_of_load(check: Check) -> bool:
+    return bool(check.concurrency) or check.metric in set(LOAD_METRICS) - {FAILURE_RATE, *METRICS}
+
+
+def _of_load(
+    name: str, check: Check, systems: Sequence[str], loads: Sequence[Report]
+) -> Iterator[Ruling]:
+    by_system = {load["system"]: load for load in loads}
+    for system in systems or by_system:
+        if system not in by_system:
+            yield Ruling("missing", name, f"the load trial leaves out `{system}`")
+        for level in by_system[system]["levels"] if system in by_system else ():
+            where, value = (
+                f"{system}, {level['concurrency']} at once",
+                level["metrics"][check.metric]["value"],
+            )
+            if check.concurrency and level["concurrency"] not in check.concurrency:
+                continue
+            if level["state"] != "completed":
+                yield Ruling("incomplete", where, level["reason"])
+            elif value is None:
+                yield Ruling("missing", where, f"{check.metric} was not measured")
+            else:
+                failed = level["requests"] - level["completed"]
+                yield from _limited(
+                    check, where, check.metric, value, _failures(failed, level["requests"])
+                )
+
+
 def place(entry: Report) -> str:
     kind = entry.get("reference_kind", "human")
-    keys = [entry.get(key) for key in _CHOOSERS if (key, entry.get(key)) != ("condition", CLEAN)]
+    keys = [entry.get(key) for key in _CHOOSERS if (key, entry.get(key)) not in _USUAL]
     return ", ".join(filter(None, [*keys, kind != "human" and f"references: {kind}"]))
 
 
@@ -121,23 +158,29 @@ def _held(check: Check, cell: Report, scores: pa.Table, study: Study) -> Iterato
     if value is None:
         yield Ruling("missing", place(cell), f"{name} is a rate over nothing")
         return
-    failed = f" ({cell['failed']:,} of {cell['planned']:,} tasks failed)" if cell["failed"] else ""
-    for limit, sign, word in ((check.max, 1, "at most"), (check.min, -1, "at least")):
-        if limit is not None:
-            detail = (
-                f"{name} is {_shown(name, value)}, and must be {word} {_shown(name, limit)}{failed}"
-            )
-            yield Ruling(
-                "fail" if exceeds(sign * value, sign * limit) else "pass", place(cell), detail
-            )
+    failed = _failures(cell["failed"], cell["planned"])
+    yield from _limited(check, place(cell), name, value, failed)
     if check.margin is not None and study.baseline and study.baseline != cell["system"]:
         pooling = Pooling((), study.cluster_by, study.resamples, study.seed)
         state, detail = regression(cell, name, study.baseline, check.margin, scores, pooling)
         yield Ruling(state, place(cell), f"{name} against {study.baseline}: {detail}{failed}")
 
 
+def _failures(failed: int, total: int) -> str:
+    return f" ({failed:,} of {total:,} tasks failed)" if failed else ""
+
+
+def _limited(check: Check, where: str, name: str, value: float, note: str) -> Iterator[Ruling]:
+    for limit, sign, word in ((check.max, 1, "at most"), (check.min, -1, "at least")):
+        if limit is not None:
+            detail = (
+                f"{name} is {_shown(name, value)}, and must be {word} {_shown(name, limit)}{note}"
+            )
+            yield Ruling("fail" if exceeds(sign * value, sign * limit) else "pass", where, detail)
+
+
 def takes_fractions(metric: str) -> bool:
-    return metric in ("primary", FAILURE_RATE) or is_fraction(metric)
+    return metric in ("primary", FAILURE_RATE, "peak_cpu") or is_fraction(metric)
 
 
 def _shown(metric: str, value: float) -> str:

@@ -12,7 +12,7 @@ def archive_of(job: Job, given: Any) -> Archive:
     return Archive(
         job.by_lane(given.clips),
         job.by_lane_and_system(given.transcripts),
-        tables.read(Path(given.scores)),
+        tables.read_lean([Path(given.scores)]),
         files.read_json(Path(given.audits)),
         files.read_json(Path(given.judgements)) if given.judgements else None,
         job.study.show_holdout,

@@ -27,11 +27,18 @@ def problems(study: Study) -> Iterator[str]:
 
 def _of_check(check: Check, study: Study) -> Iterator[str]:
     # Not at the top, so that only a study with a gate waits for Arrow on every call.
-    from earwitness.decisions.gate import FAILURE_RATE, takes_fractions
-    from earwitness.scoring.metrics import METRICS, rate_named
+    from earwitness.decisions.gate import FAILURE_RATE, is_of_load, takes_fractions
+    from earwitness.scoring.metrics import LOAD_METRICS, METRICS, rate_named
 
+    metrics = (
+        LOAD_METRICS if check.concurrency else ["primary", FAILURE_RATE, *METRICS, *LOAD_METRICS]
+    )
     for noun, names, known in (
-        ("metric", [check.metric.partition("/")[0]], ["primary", FAILURE_RATE, *METRICS]),
+        (
+            "metric of a load trial" if check.concurrency else "metric",
+            [check.metric.partition("/")[0]],
+            metrics,
+        ),
         ("system", check.system, study.systems),
         ("corpus", check.corpus, study.corpora),
         ("condition", check.condition, [CLEAN, *study.conditions]),
@@ -43,7 +50,9 @@ def _of_check(check: Check, study: Study) -> Iterator[str]:
             as_rate(limit or 0)
         except ValueError as error:
             yield str(error)
-    if check.margin is None:
+    if is_of_load(check):
+        yield from _of_load(check, study)
+    if check.margin is None or is_of_load(check):
         return
     if study.baseline not in study.systems or not (check.system or study.candidate):
         yield "a `margin` needs a `candidate` and a `baseline` among the study's systems."
@@ -52,3 +61,18 @@ def _of_check(check: Check, study: Study) -> Iterator[str]:
     named = rate_named(check.metric)
     if check.metric in (FAILURE_RATE, *METRICS) and not (named and named[1].better):
         yield f"systems are not compared on `{check.metric}`, so it has no `margin`. Use `max`."
+
+
+def _of_load(check: Check, study: Study) -> Iterator[str]:
+    if not study.load:
+        yield "it is about a load trial, and the study has none. Add `load: {concurrency: [1, 8]}`."
+    elif missing := set(check.concurrency or ()).difference(study.load.concurrency):
+        yield f"the load trial has no level {min(missing)}. Add it to `load.concurrency`."
+    for key in check.model_dump(exclude_none=True).keys() - {
+        "metric",
+        "max",
+        "min",
+        "system",
+        "concurrency",
+    }:
+        yield f"a load trial has no `{key}`. Remove it."

@@ -6,11 +6,11 @@ import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from earwitness import files
 from earwitness.errors import InputError
-from earwitness.graph import rules
+from earwitness.graph import started
 from earwitness.graph.job import ERROR_PREFIX
 from earwitness.graph.study import open_study
 from earwitness.watch import stamp
@@ -20,8 +20,26 @@ class Run:
     def __init__(self, configfiles: Sequence[Path], overrides: Mapping[str, Any]) -> None:
         with _plain_errors():
             self.study = open_study(configfiles, overrides)
-        self.results = Path("results", self.study.id)
+        self.results = self.study.results
         self._page = self.results / "report.html"
+
+    @classmethod
+    def of_module(cls, config: Mapping[str, Any], prefix: object) -> Self:
+        """Snakemake runs none of a module's handlers, so its folders are made private at once."""
+        with _plain_errors():
+            if prefix or not isinstance(config.get("study"), str):
+                raise InputError(
+                    'The module takes `config: {"study": "study.yaml"}`, and no `prefix`.'
+                )
+            run = cls(
+                [Path(config["study"])], {key: own for key, own in config.items() if key != "study"}
+            )
+            run._make_folders()
+        return run
+
+    def _make_folders(self) -> None:
+        for folder in (self.results.parent, self.results, self.study.evidence):
+            files.make_private(folder)
 
     def epoch(self) -> str:
         """A file that is new whenever .snakemake/ is.
@@ -33,10 +51,9 @@ class Run:
             files.write_text(path, uuid.uuid4().hex)
         return str(path)
 
-    def start(self, dependencies: Mapping[Any, Iterable[Any]]) -> None:
+    def start(self, dependencies: Mapping[Any, Iterable[Any]], listeners: int) -> None:
         with _plain_errors():
-            for folder in (self.results.parent, self.results, self.study.evidence):
-                files.make_private(folder)
+            self._make_folders()
             # Snakemake's own lock survives `kill -9`. This one ends with the process.
             self._lock = (self.results / ".lock").open("w")
             try:
@@ -45,7 +62,7 @@ class Run:
                 raise InputError(
                     f"The study `{self.study.id}` is already running here. Wait for that run to end."
                 ) from None
-        rules.record(self.results, dependencies)
+        started.record(self.results, dependencies, listeners)
         self._before = {path: stamp(str(path)) for path in [self._page, *self._logs()]}
 
     def succeed(self) -> None:

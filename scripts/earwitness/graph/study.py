@@ -11,10 +11,11 @@ from earwitness.corpus.trials import is_guarded
 from earwitness.errors import InputError, refuse_if_any, suggestion
 from earwitness.graph import decisions
 from earwitness.judge.settings import Judge
-from earwitness.providers import PROVIDERS, system_of
+from earwitness.providers import PROVIDERS, STREAMING, system_of
 from earwitness.providers.base import Engine
 from earwitness.providers.bundled import BundledSystem
 from earwitness.providers.hosted.base import Hosted
+from earwitness.providers.load.levels import can_be_loaded, loaded_systems
 from earwitness.resources import CONFIG
 from earwitness.rows import CLEAN
 from earwitness.sources import PUBLISHED, SOURCES, published
@@ -22,7 +23,12 @@ from earwitness.study.keys import Section
 from earwitness.study.load import Kinds, load_study
 from earwitness.study.schema import Study
 
-_KINDS: dict[str, Kinds] = {"source": SOURCES, "provider": PROVIDERS, "stress": STRESSORS}
+_KINDS: dict[str, Kinds] = {
+    "source": SOURCES,
+    "provider": PROVIDERS,
+    "streaming provider": STREAMING,
+    "stress": STRESSORS,
+}
 
 
 def open_study(configfiles: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> Study:
@@ -39,6 +45,7 @@ def open_study(configfiles: Sequence[Path], overrides: Mapping[str, Any] | None 
         _bad_joins,
         _bad_conditions,
         _unpublishable,
+        _bad_load,
         decisions.problems,
     )
     refuse_if_any(path, [problem for check in checks for problem in check(study)])
@@ -121,6 +128,22 @@ def _unpublishable(study: Study) -> Iterator[str]:
             yield f"`publish.slices`: `{name}` would publish who spoke. Remove it."
         elif name not in study.slices:
             yield f"`publish.slices`: add `{name}` to the study's `slices` too, and see it in the report."
+
+
+def _bad_load(study: Study) -> Iterator[str]:
+    if not study.load:
+        return
+    if study.load.corpus and study.load.corpus not in study.corpora:
+        hint = suggestion(study.load.corpus, study.corpora)
+        yield f"`load.corpus`: there is no corpus `{study.load.corpus}`. {hint}"
+    why = "A trial needs a system that is run, one clip at a time."
+    if not (names := loaded_systems(study)):
+        yield f"`load`: no system of the study can be tried. {why}"
+    for name in names:
+        if name not in study.systems:
+            yield f"`load.systems`: there is no system `{name}`. {suggestion(name, study.systems)}"
+        elif not can_be_loaded(system_of(study.systems[name])):
+            yield f"`load.systems`: `{name}` cannot be tried. {why}"
 
 
 def _collisions(study: Study) -> Iterator[str]:

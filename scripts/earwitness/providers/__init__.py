@@ -9,6 +9,12 @@ from earwitness.providers.bundled import BundledSystem
 from earwitness.providers.command import Command
 from earwitness.providers.pocketsphinx import PocketSphinx
 from earwitness.providers.recorded import Recorded
+from earwitness.providers.streaming.assemblyai import AssemblyAIStream
+from earwitness.providers.streaming.deepgram import CloudflareStream, DeepgramStream
+from earwitness.providers.streaming.elevenlabs import ElevenLabsStream
+from earwitness.providers.streaming.gemini import GeminiStream
+from earwitness.providers.streaming.openai import OpenAIStream
+from earwitness.providers.streaming.pocketsphinx import PocketSphinxStream
 from earwitness.providers.vendors.amazon import Amazon
 from earwitness.providers.vendors.assemblyai import AssemblyAI, TranscriptApi
 from earwitness.providers.vendors.chat import OpenAIChat
@@ -39,6 +45,16 @@ _BUILT_IN: dict[str, type[System]] = {
     "transcript-api": TranscriptApi,
     "whisper": Whisper,
 }
+# The providers of systems with `delivery: stream`.
+STREAMING: dict[str, type[System]] = {
+    "assemblyai": AssemblyAIStream,
+    "cloudflare": CloudflareStream,
+    "deepgram": DeepgramStream,
+    "elevenlabs": ElevenLabsStream,
+    "gemini": GeminiStream,
+    "openai": OpenAIStream,
+    "pocketsphinx": PocketSphinxStream,
+}
 _ENTRY_POINTS = "earwitness.providers"
 
 
@@ -68,8 +84,9 @@ PROVIDERS = _Providers()
 
 
 def system_of(section: Section) -> System:
-    if section["provider"] not in PROVIDERS:
+    known = STREAMING if section.get("delivery") == "stream" else PROVIDERS
+    if section["provider"] not in known:
         raise InputError(
             f"There is no provider `{section['provider']}`. Install its package, or upgrade."
         )
-    return PROVIDERS[section["provider"]].model_validate(section)
+    return known[section["provider"]].model_validate(section)

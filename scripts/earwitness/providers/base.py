@@ -9,6 +9,7 @@ import time
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -17,9 +18,9 @@ from pydantic import Field, JsonValue
 from earwitness import languages
 from earwitness.evidence import Evidence
 from earwitness.providers.prices import FREE, Price
-from earwitness.rows import Clip, Mode, Timing
+from earwitness.rows import Clip, Delivery, Mode, Timing
 from earwitness.study.keys import ExistingPath, LanguageTags, OneOrMore, Options, Settings
-from earwitness.timeline import Word
+from earwitness.timeline import SAMPLE_RATE, Stream, Word
 from earwitness.watch import Watch
 
 # A system that fails this often before it answers once is set up wrongly, rather than bad.
@@ -79,6 +80,7 @@ class Answer:
     status: Status = "rejected"
     # What came in place of a reply, such as an HTTP error's body. It is never parsed.
     error_output: JsonValue = None
+    first_byte_s: float | None = None
 
     @classmethod
     def of(cls, request: Request, error: Exception, status: Status = "rejected") -> "Answer":
@@ -94,6 +96,19 @@ class Transcript:
     model: str | None = None
     # Input and output, if the reply says.
     tokens: tuple[int, int] | None = None
+    # If the service bills another time than the audio's.
+    billed_s: float | None = None
+    stream: Stream | None = None
+
+
+class Resources(Settings, frozen=True):
+    """What a cluster is asked for, for each job that runs this system."""
+
+    threads: Annotated[int, Field(ge=1)] | None = None
+    mem_mb: Annotated[int, Field(ge=1)] | None = None
+    # In minutes.
+    runtime: Annotated[int, Field(ge=1)] | None = None
+    gpu: Annotated[int, Field(ge=0)] | None = None
 
 
 class System(Settings, frozen=True):
@@ -102,6 +117,8 @@ class System(Settings, frozen=True):
     provider: str
     version: Annotated[str, Field(min_length=1)] | None = None
     languages: LanguageTags | None = None
+    delivery: Delivery = "batch"
+    resources: Resources | None = None
 
     def cannot(self, clip: Clip, mode: Mode, model: Model | None) -> str | None:
         """Why this task is left out of the plan, if it is."""
@@ -118,6 +135,8 @@ class Engine(System, frozen=True):
     request_version: ClassVar[int] = 1
     # The distributions whose versions a receipt records.
     libraries: ClassVar[tuple[str, ...]] = ()
+    # If it needs another, the canonical audio is resampled for it, and the results say so.
+    sample_rate: ClassVar[int] = SAMPLE_RATE
 
     options: Options = Field(default_factory=dict)
     artifacts: Annotated[list[ExistingPath], OneOrMore] = Field(default_factory=list)
@@ -140,9 +159,16 @@ class Engine(System, frozen=True):
         """Whether a request may be sent again only with the user's leave."""
         return False
 
+    @property
+    def takes_single_requests(self) -> bool:
+        return True
+
     def price(self, model: str | None = None, on: str | None = None) -> Price:
         """Of the model that answered on that day; by default, the most that a request now may cost."""
         return FREE
+
+    def longest_billed_s(self, duration_s: float) -> float:
+        return duration_s
 
     def output_limit(self, duration_s: float) -> int:
         """The most tokens that a reply may have, which bounds a price per token."""
@@ -187,15 +213,16 @@ class LocalEngine(Engine, frozen=True):
 
     def answer(self, model: Model, requests: Iterator[Request], threads: int) -> Iterator[Answer]:
         """Answer each request. Taking one from the iterator counts it against the budget."""
-        ask = self.load(model, threads)
-        for request in requests:
-            started = time.perf_counter()
-            try:
-                reply = ask(request)
-            except RequestFailed as failure:
-                yield Answer.of(request, failure)
-            else:
-                yield Answer(request, reply, time.perf_counter() - started)
+        yield from map(partial(timed, self.load(model, threads)), requests)
+
+
+def timed(ask: Callable[[Request], JsonValue], request: Request) -> Answer:
+    started = time.perf_counter()
+    try:
+        reply = ask(request)
+    except RequestFailed as failure:
+        return Answer.of(request, failure)
+    return Answer(request, reply, time.perf_counter() - started)
 
 
 _HINT = re.compile(

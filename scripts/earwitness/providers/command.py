@@ -22,6 +22,7 @@ from pydantic import (
 
 from earwitness import languages
 from earwitness.evidence import Evidence
+from earwitness.limits import MAX_REPLY_BYTES
 from earwitness.providers.base import (
     FAILURES_THAT_STOP,
     Answer,
@@ -108,6 +109,10 @@ class Command(LocalEngine, frozen=True):
     def timing(self) -> Timing:
         return "program_report" if self._uses("list") else "program_run"
 
+    @property
+    def takes_single_requests(self) -> bool:
+        return not self._uses("list")
+
     def dialect(self, language: str) -> str | None:
         return super().dialect(language) if self._uses("language") or self._uses("list") else None
 
@@ -115,7 +120,9 @@ class Command(LocalEngine, frozen=True):
         def ask(request: Request) -> JsonValue:
             values = {"audio": str(request.audio), "language": request.language or "auto"}
             with self._running(values, [request]) as run:
-                reply: dict[str, JsonValue] = {"stdout": run.stdout.read()}
+                reply: dict[str, JsonValue] = {"stdout": run.stdout.read(MAX_REPLY_BYTES)}
+                if run.stdout.read(1):
+                    raise RequestFailed(f"the output is larger than {MAX_REPLY_BYTES >> 20} MiB")
             try:
                 if run.error:
                     raise RequestFailed(run.error)
@@ -150,7 +157,7 @@ class Command(LocalEngine, frozen=True):
                 print(json.dumps(line), file=listing, flush=True)
             with self._running({"list": listing.name}, list(waiting.values())) as run:
                 # Each line is kept as it arrives, so a crash loses none of the earlier ones.
-                for text in run.stdout:
+                for text in iter(lambda: run.stdout.readline(MAX_REPLY_BYTES), ""):
                     if (key := _id_in(text)) in waiting:
                         yield _listed_answer(waiting.pop(key), text)
         return run

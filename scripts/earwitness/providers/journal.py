@@ -53,7 +53,9 @@ class Journal:
         seconds = request.duration_s
         # No prompt has more tokens than bytes.
         prompt = self.prompt_bytes(request)
-        worst = self.engine.price().worst(seconds, self.engine.output_limit(seconds), prompt)
+        worst = self.engine.price().worst(
+            self.engine.longest_billed_s(seconds), self.engine.output_limit(seconds), prompt
+        )
         self.ledger.reserve(
             charge_name(self.engine, last), self.name, Amount(1, seconds / 60, worst)
         )
@@ -72,6 +74,7 @@ class Journal:
             study=self.study.id,
             model=self.model.name,
             latency_s=answer.latency_s,
+            first_byte_s=answer.first_byte_s,
             timing=self.engine.timing,
             concurrency=self.concurrency,
             systems_at_once=self.circumstances.systems_at_once,

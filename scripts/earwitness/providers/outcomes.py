@@ -3,16 +3,18 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 
 from earwitness import files
 from earwitness.errors import InputError
 from earwitness.evidence import Evidence
+from earwitness.limits import MAX_CHARACTERS, TOO_LONG
 from earwitness.providers import receipts
 from earwitness.providers.base import UNREADABLE, Engine, RequestFailed, Transcript
 from earwitness.providers.plan import Ask, Plan, Task
 from earwitness.providers.receipts import Attempt
 from earwitness.rows import Outcome, State
-from earwitness.timeline import SAMPLE_RATE, Word
+from earwitness.timeline import SAMPLE_RATE, Stream, Word
 
 # A clip in several parts is in the first of these states that any part is in.
 _WORST_FIRST: tuple[State, ...] = ("not_run", "interrupted", "failed", "completed")
@@ -36,7 +38,15 @@ def outcome_of(
     read = [_read(engine, attempt, evidence) for attempt in attempts] or [("not_run", None, None)]
     state, error, _ = min(read, key=lambda part: _WORST_FIRST.index(part[0]))
     key = attempts[[part[0] for part in read].index(state)].key if attempts else None
-    result = Outcome(task.clip.id, task.mode, state, error, repeat=task.repeat, receipt_key=key)
+    result = Outcome(
+        task.clip.id,
+        task.mode,
+        state,
+        error,
+        repeat=task.repeat,
+        delivery=engine.delivery,
+        receipt_key=key,
+    )
     if state in ("not_run", "interrupted"):
         return result
 
@@ -54,16 +64,21 @@ def outcome_of(
         return result
     parts = [(ask, part[2]) for ask, part in zip(task.asks, read, strict=True) if part[2]]
     latencies = [receipt.latency_s for receipt in filed if receipt.latency_s is not None]
+    streams = [transcript.stream for _, transcript in parts if transcript.stream]
     return replace(
         result,
+        stream=reduce(Stream.followed_by, streams) if streams else None,
         text=" ".join(filter(None, (transcript.text for _, transcript in parts))),
         words=[word for part in parts for word in _words(*part)] or None,
         # A language that was sent and then echoed is no detection.
         detected_language=_longest_heard(parts) if task.mode == "auto" else None,
         model=" + ".join(sorted({transcript.model or filed[0].model for _, transcript in parts})),
-        latency_s=sum(latencies) if len(latencies) == len(filed) else None,
+        # A stream takes as long as its audio, whatever the system.
+        latency_s=sum(latencies) if len(latencies) == len(filed) and not streams else None,
         list_usd=sum(
-            engine.price(heard.model, receipt.created[:10]).cost(ask.duration_s, heard.tokens)
+            engine.price(heard.model, receipt.created[:10]).cost(
+                heard.billed_s or ask.duration_s, heard.tokens
+            )
             for (ask, heard), receipt in zip(parts, filed, strict=True)
         ),
     )
@@ -74,12 +89,17 @@ def _read(
 ) -> tuple[State, str | None, Transcript | None]:
     if attempt.receipt and attempt.state == "completed":
         try:
-            return "completed", None, engine.parse(attempt.receipt.reply)
+            heard = engine.parse(attempt.receipt.reply)
         except (RequestFailed, *UNREADABLE):
             raise InputError(
                 f"{evidence.path('receipts', attempt.name)} can no longer be read by the provider "
                 f"`{engine.provider}`. Go back to the version that wrote it, or restore the file."
             ) from None
+        return (
+            ("failed", TOO_LONG, None)
+            if len(heard.text) > MAX_CHARACTERS
+            else ("completed", None, heard)
+        )
     if attempt.receipt or not attempt.number:
         return attempt.state, attempt.receipt.error if attempt.receipt else None, None
     known = evidence.path("jobs", attempt.name).exists()

@@ -53,35 +53,38 @@ class PocketSphinx(LocalEngine, frozen=True):
         weights = files.hash_path(watch.tree(Path(pocketsphinx.get_model_path("en-us"))))
         return Model("en-us", {"weights": weights}, frozenset({"en"}), detects_language=False)
 
-    def load(self, model: Model, threads: int) -> Callable[[Request], JsonValue]:
+    def decoder(self) -> Any:
         import pocketsphinx
 
         try:
-            decoder = pocketsphinx.Decoder(**({"loglevel": "FATAL"} | self.options))
+            return pocketsphinx.Decoder(**({"loglevel": "FATAL"} | self.options))
         except (RuntimeError, ValueError, TypeError) as error:
             raise SystemStopped(f"PocketSphinx did not start ({error}). Check `options`") from None
 
-        def ask(request: Request) -> JsonValue:
-            segments = segments_of(decoder, b"".join(read_pcm(request.audio)))
-            best = decoder.hyp()
-            return {"text": best.hypstr if best else "", "segments": segments}
-
-        return ask
+    def load(self, model: Model, threads: int) -> Callable[[Request], JsonValue]:
+        decoder = self.decoder()
+        return lambda request: decoded(decoder, b"".join(read_pcm(request.audio)))
 
     def parse(self, reply: Any) -> Transcript:
         return Transcript(reply["text"], words_of(reply["segments"]))
 
 
-def segments_of(decoder: Any, pcm: bytes) -> list[JsonValue]:
+def decoded(decoder: Any, pcm: bytes) -> dict[str, JsonValue]:
     # The decoder adapts to what it hears, which would make a clip depend on the last.
     decoder.reinit_feat()
     decoder.start_utt()
     decoder.process_raw(pcm, full_utt=True)
     decoder.end_utt()
-    return [
+    return result_of(decoder)
+
+
+def result_of(decoder: Any) -> dict[str, JsonValue]:
+    best = decoder.hyp()
+    segments: list[JsonValue] = [
         {"word": s.word, "start": s.start_frame, "end": s.end_frame, "prob": s.prob}
-        for s in (decoder.seg() if decoder.hyp() else ())
+        for s in (decoder.seg() if best else ())
     ]
+    return {"text": best.hypstr if best else "", "segments": segments}
 
 
 def words_of(segments: Any) -> list[Word]:

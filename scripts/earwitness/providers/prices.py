@@ -44,9 +44,12 @@ def _rows() -> list[dict[str, str]]:
 
 
 @cache
-def listed(provider: str, model: str, day: str) -> Price | None:
+def listed(provider: str, model: str, delivery: str, day: str) -> Price | None:
     rows = [
-        r for r in _rows() if (r["provider"], r["model"]) == (provider, model) and r["from"] <= day
+        r
+        for r in _rows()
+        if (r["provider"], r["model"], r["delivery"]) == (provider, model, delivery)
+        and r["from"] <= day
     ]
     if not rows:
         return None

@@ -29,6 +29,7 @@ class Receipt(Record, frozen=True):
     study: str
     model: str
     latency_s: float | None
+    first_byte_s: float | None = None
     # What the latency measures, and how many requests and systems could be in flight.
     timing: Timing
     concurrency: int
@@ -92,6 +93,7 @@ def system_terms(engine: Engine, model: Model, watch: Watch) -> Terms:
         "artifacts": [files.hash_path(watch.tree(path)) for path in engine.artifacts],
         "version": engine.version,
         "options": engine.options,
+        "delivery": engine.delivery,
     }
 
 
@@ -99,7 +101,6 @@ def request_terms(system: Terms, audio_sha256: str, language: str | None, repeat
     return system | {
         "audio": audio_sha256,
         "language": language,
-        "delivery": "batch",
         "repeat": repeat,
     }
 

@@ -8,23 +8,39 @@ from earwitness.errors import counted, some
 from earwitness.evidence import Evidence
 from earwitness.providers import runner, system_of
 from earwitness.providers.base import Engine
-from earwitness.providers.budget import enforce
+from earwitness.providers.budget import Ledger, enforce
 from earwitness.providers.bundled import BundledSystem
 from earwitness.providers.hosted.base import Hosted
 from earwitness.providers.journal import Circumstances, Journal
+from earwitness.providers.load.levels import base_plan, levels, loaded_systems
 from earwitness.providers.outcomes import outcome, without_set_up_faults
 from earwitness.providers.plan import Plan, plan_system, totals
 from earwitness.providers.recorded import Recorded
-from earwitness.rows import About, Clip, Outcome
+from earwitness.providers.streaming.clock import CHUNK_MS
+from earwitness.rows import About, Clip, Outcome, State
 from earwitness.study.schema import Budget, Study
 from earwitness.watch import Watch
 
 
 def plan_study(study: Study, clips: Sequence[Clip]) -> dict[str, Plan]:
-    return {
-        name: plan_system(system_of(section), clips, study, Watch())
-        for name, section in study.systems.items()
-    }
+    """Each system's plan, and one for each level of the load trial that is still to run."""
+    systems = {name: system_of(section) for name, section in study.systems.items()}
+    found = {name: plan_system(system, clips, study, Watch()) for name, system in systems.items()}
+    for name in loaded_systems(study):
+        due = (
+            one
+            for one in levels(study, base_plan(study, systems[name], clips, Watch()))
+            if one.is_due
+        )
+        found |= {f"{name}, load at {level.concurrency}": level.plan for level in due}
+    return found
+
+
+def hold_to_budget(study: Study, clips: Sequence[Clip]) -> None:
+    """In each paying job, since the output of a rule for it would make every system's job stale."""
+    if study.budget != Budget():
+        ledger = Ledger(evidence := Evidence(study.evidence), study.id, study.budget)
+        enforce(study.budget, *totals(plan_study(study, clips).values(), evidence, ledger))
 
 
 def transcribe(
@@ -34,8 +50,12 @@ def transcribe(
     corpora: Mapping[str, Sequence[Clip]],
     watch: Watch,
     circumstances: Circumstances,
+    shards: Sequence[str | None] = (),
 ) -> tuple[list[Outcome], About]:
-    """The outcomes, and what the job says of itself. That has `retry` if another run could add to them."""
+    """The outcomes, and what the job says of itself. That has `retry` if another run could add to them.
+
+    If other jobs made the requests, `shards` has why each stopped, and this one only reads.
+    """
     evidence = Evidence(study.evidence)
     everything = [clip for clips in corpora.values() for clip in clips]
     system = system_of(study.systems[name])
@@ -52,12 +72,12 @@ def transcribe(
         outcomes, warnings = system.outcomes(plan.tasks, evidence, system_of), []
     else:
         assert isinstance(system, Engine)
-        # Tasks that wait for `confirmed` are not run, and so bring about another try anyway.
-        if system.at_most_once:
-            watch(evidence.root / "marks" / "allowed")
         if plan.model:
             journal = Journal(study, name, plan, circumstances)
-            _ask(f"{name} on {corpus}", plan, journal, everything)
+            if shards:
+                plan.stopped = next(filter(None, shards), None)
+            else:
+                _ask(f"{name} on {corpus}", plan, journal, everything, watch)
             undeleted = _delete_remote_copies(journal)
         outcomes = [outcome(plan, task, evidence) for task in plan.tasks]
         if system.at_most_once:
@@ -66,31 +86,57 @@ def transcribe(
 
     warnings += [*_gaps(plan, outcomes, evidence), *filter(None, [undeleted])]
     states = {outcome.state for outcome in outcomes}
-    findable = "interrupted" in states and isinstance(system, Hosted) and system.has_jobs
     facts: About = {
         "settings": study.systems[name],
         "model": plan.model.name if plan.model else None,
         "identity": plan.terms or None,
         "hints": system.hints() if isinstance(system, Engine) else [],
+        "sample_rate": system.sample_rate if isinstance(system, Engine) else None,
     }
     is_bundled = isinstance(system, BundledSystem)
     return outcomes, (system.packed.about if isinstance(system, BundledSystem) else facts) | {
         "unsupported": plan.unsupported(name),
         "warnings": [f"System {name} on {corpus}: {warning}" for warning in warnings],
-        "retry": not is_bundled
-        and bool("not_run" in states or plan.stopped or findable or undeleted),
+        "retry": not is_bundled and (_may_get_further(plan, states) or bool(undeleted)),
     }
 
 
-def _ask(label: str, plan: Plan, journal: Journal, everything: Sequence[Clip]) -> None:
-    study, unfinished = journal.study, plan.unfinished(journal.evidence)
-    # The whole study is totalled here rather than in a rule of its own, whose output would make
-    # every system's job stale whenever one system changed.
+def request_shard(
+    study: Study,
+    name: str,
+    corpus: str,
+    shard: int,
+    corpora: Mapping[str, Sequence[Clip]],
+    watch: Watch,
+    circumstances: Circumstances,
+) -> tuple[str | None, bool]:
+    """Why the system stopped, and whether another run could get further. Shards count from 1."""
+    plan = plan_system(system_of(study.systems[name]), corpora[corpus], study, watch)
+    plan.tasks = plan.tasks[shard - 1 :: study.shards]
+    if not plan.model:
+        return plan.stopped, True
+    journal = Journal(study, name, plan, circumstances)
+    everything = [clip for clips in corpora.values() for clip in clips]
+    _ask(f"{name} on {corpus}, shard {shard}", plan, journal, everything, watch)
+    left = {last.state for last in plan.unfinished(journal.evidence).values()}
+    return plan.stopped, _may_get_further(plan, left)
+
+
+def _may_get_further(plan: Plan, states: set[State]) -> bool:
+    findable = "interrupted" in states and isinstance(plan.system, Hosted) and plan.system.has_jobs
+    return bool("not_run" in states or plan.stopped or findable)
+
+
+def _ask(
+    label: str, plan: Plan, journal: Journal, everything: Sequence[Clip], watch: Watch
+) -> None:
+    # Tasks that wait for `confirmed` are not run, and so bring about another try anyway.
+    if journal.engine.at_most_once:
+        watch(journal.evidence.root / "marks" / "allowed")
+    unfinished = plan.unfinished(journal.evidence)
     if any(last.may_send(journal.engine) for last in unfinished.values()):
-        if study.budget != Budget():
-            every_plan = plan_study(study, everything).values()
-            enforce(study.budget, *totals(every_plan, journal.evidence, journal.ledger))
-        plans.remember(journal.evidence, study.id, everything)
+        hold_to_budget(journal.study, everything)
+        plans.remember(journal.evidence, journal.study.id, everything)
     plan.stopped = runner.ask(label, journal, unfinished)
 
 
@@ -123,6 +169,11 @@ def _gaps(plan: Plan, outcomes: Sequence[Outcome], evidence: Evidence) -> Iterat
         yield (
             f"{tasks}: {first.error}. They may have been billed, so they are not sent again "
             "unless you allow it with `earwitness reconcile`."
+        )
+    if late := [o.clip for o in outcomes if o.stream and o.stream.lag_ms > CHUNK_MS]:
+        yield (
+            f"the audio of {counted(len(late), 'task')} ({some(late, 3)}) left over {CHUNK_MS} ms late, as "
+            "this machine or the connection was busy. Their delays may be too long."
         )
     if not_run := [outcome for outcome in outcomes if outcome.state == "not_run"]:
         yield f"{counted(len(not_run), 'task')} not run: {not_run[0].error}."

@@ -15,7 +15,16 @@ from earwitness.study.policies import Publish
 from earwitness.study.schema import Study
 
 FORMAT_VERSION = 1
-_METRICS = ("wer", "cer", "terms_canonical", "latency_s", "usd_per_hour")
+_METRICS = (
+    "wer",
+    "cer",
+    "terms_canonical",
+    "latency_s",
+    "first_partial_s",
+    "final_delay_s",
+    "rewrite_rate",
+    "usd_per_hour",
+)
 _COUNTS = (
     "value",
     "interval",
@@ -86,6 +95,7 @@ def _system(name: str, about: About) -> About:
         "provider": about["settings"]["provider"],
         "model": model,
         "hinted": bool(about["hints"]),
+        "sample_rate": about["sample_rate"],
     }
 
 

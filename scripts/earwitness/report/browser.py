@@ -33,7 +33,7 @@ from earwitness.text.normalizers import Normalize, normalizer
 from earwitness.timeline import Word
 
 # Beyond this, a page is slow to open. The exports have every clip.
-MAX_CLIPS = 20_000
+MAX_SHOWN = 20_000
 MAX_EMBEDDED_HOURS = 10
 CHUNK = 100
 _COLUMNS = [*CELL_KEYS, "reference_scored", "hypothesis_scored", "terms"]
@@ -58,18 +58,18 @@ def browser(
     embed_audio: bool,
 ) -> Browser:
     boards = {board_id(ranking.keys): (place, ranking) for place, ranking in enumerate(rankings)}
-    chosen, total = _chosen(archive)
+    chosen, left_out = _chosen(archive)
     rows, details, shows = [], [], dict[str, str]()
     board_of = cache(lambda *values: boards[board_id(dict(zip(CELL_KEYS, values, strict=True)))])
     seconds, timed = {}, defaultdict[int, set[str]](set)
-    for heard in archive.heard(_COLUMNS):
+    for heard in archive.heard(_COLUMNS, chosen):
         clip, by_board = heard.clip, defaultdict[int, dict[str, Attempt]](dict)
         for attempt in heard.attempts:
             place, _ = board_of(*(attempt.scores[key] for key in CELL_KEYS))
             by_board[place][attempt.system] = attempt
             if any(word.start_ms is not None for word in attempt.outcome.words or ()):
                 timed[place].add(attempt.system)
-        if heard.is_hidden or (chosen is not None and (clip.lane, clip.id) not in chosen):
+        if heard.is_hidden:
             continue
         seconds[clip.audio_sha256] = clip.duration_s
         shows |= {kind: audits.KINDS[kind] for kind in heard.flags}
@@ -107,7 +107,7 @@ def browser(
         "clips": rows,
         "shows": shows,
         "chunk": CHUNK,
-        "leftOut": total - len(chosen) if chosen is not None else 0,
+        "leftOut": left_out,
         "audioFolder": None if embed_audio else folder,
         "noAudio": [name for name in seconds if not evidence.audio(name).exists()],
     }
@@ -115,12 +115,15 @@ def browser(
     return Browser(index, chunks, _embedded(seconds, evidence) if embed_audio else {})
 
 
-def _chosen(archive: Archive) -> tuple[set[tuple[str, str]] | None, int]:
-    """Of too many clips, those with doubtful references and then each language's worst in turn."""
+def _chosen(archive: Archive) -> tuple[dict[str, list[str]] | None, int]:
+    """Of too many clips, those with doubtful references and then each language's worst in turn.
+
+    Returns their ids by lane, and how many are left out.
+    """
     keys = ["corpus", "condition", "language", "clip"]
     totals = archive.scores.group_by(keys).aggregate([("char_errors", "sum")])
-    if len(totals) <= MAX_CLIPS:
-        return None, len(totals)
+    if len(totals) <= MAX_SHOWN:
+        return None, 0
     flags, seen, order = doubted(archive.audits), defaultdict[Any, int](int), []
     for row in totals.sort_by(
         [("char_errors_sum", "descending"), ("clip", "ascending")]
@@ -129,7 +132,10 @@ def _chosen(archive: Archive) -> tuple[set[tuple[str, str]] | None, int]:
         seen[lane, row["language"]] += 1
         is_doubted = (lane, row["clip"]) in flags
         order.append((not is_doubted, seen[lane, row["language"]], lane, row["clip"]))
-    return {(lane, clip) for *_, lane, clip in sorted(order)[:MAX_CLIPS]}, len(totals)
+    chosen = defaultdict(list)
+    for *_, lane, clip in sorted(order)[:MAX_SHOWN]:
+        chosen[lane].append(clip)
+    return chosen, len(totals) - MAX_SHOWN
 
 
 def _value(heard: Heard, column: str) -> str | None:
@@ -173,13 +179,14 @@ def _task(attempt: Attempt, ranking: Ranking, shows: dict[str, str]) -> list[Any
         if rate and (above < below if rate.better > 0 else above > 0):
             against.append(name)
             shows[name] = title
+    seconds = outcome.stream.final_delay_s if outcome.stream else outcome.latency_s
     state = "" if outcome.state == "completed" else outcome.state.replace("_", " ")
     counts = [None, None] if errors is None or length is None else [int(errors), int(length)]
     return [
         *counts,
         state,
         outcome.text or "",
-        outcome.latency_s and round(outcome.latency_s, 2),
+        seconds and round(seconds, 2),
         against,
     ]
 

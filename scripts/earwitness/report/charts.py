@@ -39,7 +39,9 @@ def price(cell: Cell) -> float | None:
 
 
 def latency(cell: Cell) -> float | None:
-    found: float | None = cell["metrics"].get("latency_s", {}).get("value")
+    """How long the whole text takes, once the audio has ended."""
+    name = "final_delay_s" if cell["delivery"] == "stream" else "latency_s"
+    found: float | None = cell["metrics"].get(name, {}).get("value")
     return found
 
 
@@ -79,7 +81,10 @@ def scatters(ranking: Ranking) -> Iterator[Scatter]:
         )
         known = [(cell, x, y) for cell, x, y in pairs if x is not None and y is not None]
         if len(known) > 1 and any(x for _, x, _ in known):
-            yield _scatter(title, known, written, scale(ranking))
+            is_delay = value_of is latency and ranking.keys["delivery"] == "stream"
+            yield _scatter(
+                "Median final delay" if is_delay else title, known, written, scale(ranking)
+            )
 
 
 def _scatter(
@@ -116,9 +121,10 @@ class Drawing:
     height: int
 
 
-def rule_graph(rules: Mapping[str, About], last: str) -> Drawing | None:
-    """The rules before the last, in rows. An edge that a longer path implies is left out."""
-    if last not in rules:
+def rule_graph(rules: Mapping[str, About]) -> Drawing | None:
+    """The rules before the report, in rows. An edge that a longer path implies is left out."""
+    # A workflow that uses ours as a module may have renamed it.
+    if not (last := next((name for name in rules if "render_report" in name), None)):
         return None
 
     def before(rule: str, seen: frozenset[str] = frozenset()) -> set[str]:

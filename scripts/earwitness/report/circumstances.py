@@ -5,7 +5,7 @@ from typing import Any
 
 from earwitness.report.ranking import Ranking, dollars
 
-_TIMINGS = {
+TIMINGS = {
     "inference": "local inference",
     "program_run": "a local program's whole run",
     "program_report": "local inference, as the program reports it",
@@ -13,6 +13,9 @@ _TIMINGS = {
     "call_remote": "one HTTP call, remote",
     "job_loopback": "upload to last poll, on loopback",
     "job_remote": "upload to last poll, remote",
+    "stream_local": "a local stream",
+    "stream_loopback": "a stream, on loopback",
+    "stream_remote": "a stream, remote",
 }
 
 
@@ -22,7 +25,7 @@ def answered(ranking: Ranking) -> Iterator[str]:
         facts = [", ".join(cell.get("models") or ())]
         if timing := cell.get("timing"):
             at_once = timing["concurrency"]
-            facts.append(f"timed as {' and '.join(_TIMINGS[kind] for kind in timing['kinds'])}")
+            facts.append(f"timed as {' and '.join(TIMINGS[kind] for kind in timing['kinds'])}")
             facts.append("one at a time" if at_once == 1 else f"up to {at_once} at a time")
             facts.append(" to ".join(dict.fromkeys([timing["first"][:10], timing["last"][:10]])))
         if cell.get("hinted"):

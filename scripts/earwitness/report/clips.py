@@ -1,7 +1,7 @@
 """Everything about each clip, gathered for the page's browser and for the exports."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,10 +12,12 @@ import pyarrow.compute as pc
 
 from earwitness import tables
 from earwitness.rows import About, Clip, Outcome, lane_of
-from earwitness.scoring.cells import groups
+from earwitness.scoring.cells import first_runs, groups
 from earwitness.scoring.metrics import metric_name, rates_in
 
 Row = dict[str, Any]
+# Clips whose every transcript is in memory at one time.
+_AT_ONCE = 2000
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,29 +51,40 @@ class Archive:
     judgements: About | None
     show_holdout: bool
 
-    def heard(self, columns: Sequence[str]) -> Iterator[Heard]:
-        """A lane at a time, in the corpus's order."""
+    def heard(
+        self, columns: Sequence[str], only: Mapping[str, Collection[str]] | None = None
+    ) -> Iterator[Heard]:
+        """A lane at a time, in the corpus's order. `only` has clips' ids by lane."""
         flags = flags_of(self.audits)
         judged = {
             (lane_of(p["corpus"], p["condition"]), p["clip"], p["system"], p["mode"]): p
             for p in (self.judgements or {}).get("pairs", ())
         }
-        first_runs = self.scores.filter(pc.field("repeat") == 0)
-        for keys, lane_rows in groups(first_runs, ["corpus", "condition"]):
-            lane, attempts = lane_of(**keys), defaultdict(list)
-            for own, rows in groups(lane_rows, ["system"]):
-                system = own["system"]
-                outcomes = tables.read_rows(self.transcripts[lane][system], Outcome)
-                by_task = {(o.clip, o.mode): o for o in outcomes if not o.repeat}
-                selected = rows.select(list(dict.fromkeys(["clip", "mode", *columns]))).to_pylist()
-                for row, rates in zip(selected, _rates(rows), strict=True):
-                    task = row["clip"], row["mode"]
-                    judgement = judged.get((lane, row["clip"], system, row["mode"]))
-                    attempts[row["clip"]].append(
-                        Attempt(system, by_task[task], row, rates, judgement)
-                    )
-            for clip in tables.read_rows(self.clips[lane], Clip):
-                if clip.id in attempts:
+        for keys, scores in groups(first_runs(self.scores), ["corpus", "condition"]):
+            clips = tables.read(self.clips[lane := lane_of(**keys)])
+            if only is not None:
+                clips = clips.filter(pc.field("id").isin(pa.array(only.get(lane, ()), pa.string())))
+            transcripts = {
+                system: tables.read(path) for system, path in self.transcripts[lane].items()
+            }
+            for start in range(0, len(clips), _AT_ONCE):
+                some, attempts = clips.slice(start, _AT_ONCE), defaultdict(list)
+                is_theirs = pc.field("clip").isin(some["id"].combine_chunks())
+                for own, rows in groups(scores.filter(is_theirs), ["system"]):
+                    system = own["system"]
+                    outcomes = tables.rows_of(transcripts[system].filter(is_theirs), Outcome)
+                    by_task = {(o.clip, o.mode): o for o in outcomes if not o.repeat}
+                    selected = rows.select(
+                        list(dict.fromkeys(["clip", "mode", *columns]))
+                    ).to_pylist()
+                    for row, rates in zip(selected, _rates(rows), strict=True):
+                        judgement = judged.get((lane, row["clip"], system, row["mode"]))
+                        attempts[row["clip"]].append(
+                            Attempt(
+                                system, by_task[row["clip"], row["mode"]], row, rates, judgement
+                            )
+                        )
+                for clip in (clip for clip in tables.rows_of(some, Clip) if clip.id in attempts):
                     is_hidden = clip.is_hidden(self.show_holdout)
                     yield Heard(clip, attempts[clip.id], flags.get((lane, clip.id), []), is_hidden)
 

@@ -88,7 +88,16 @@ def _clip(heard: Heard, audio: Evidence | None) -> dict[str, Any]:
 
 def _attempt(attempt: Attempt, is_hidden: bool) -> dict[str, Any]:
     outcome, judged = attempt.outcome, attempt.judgement
-    names = ("mode", "state", "error", "model", "detected_language", "latency_s", "receipt_sha256")
+    names = (
+        "mode",
+        "delivery",
+        "state",
+        "error",
+        "model",
+        "detected_language",
+        "latency_s",
+        "receipt_sha256",
+    )
     return (
         {"system": attempt.system}
         | {name: getattr(outcome, name) for name in names}

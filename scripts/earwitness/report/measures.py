@@ -18,6 +18,12 @@ GROUPS: dict[tuple[str, str], dict[str, str]] = {
         "terms_strict": "Terms kept, as written",
         "invented_negations": "Clips with an invented negation",
     },
+    ("Streaming", "A system that shows few partials has little to rewrite."): {
+        "word_delay_s": "Mean delay until a word stands, s",
+        "rewrite_rate": "Partial words that were rewritten",
+        "revisions_per_word": "Revisions a word",
+        "partials_per_s": "Partials a second",
+    },
     ("Tagged spans", "Errors inside the spans, over their words."): {
         "entity_error_rate": "Errors in entities",
         "code_switch_error_rate": "Errors in code-switched spans",
@@ -67,7 +73,9 @@ def own_name(metric: str) -> str:
 def value(metric: str, number: float | None) -> str:
     if number is None:
         return NOT_MEASURED
-    return f"{number:,.1f}" if (named := rate_named(metric)) and named[1].unit else f"{number:.1%}"
+    if not ((named := rate_named(metric)) and (unit := named[1].unit)):
+        return f"{number:.1%}"
+    return f"{number:,.{2 if unit in ('s', 'a word') else 1}f}"
 
 
 def shown(name: str, metric: Metric | None) -> str:

@@ -13,7 +13,7 @@ from earwitness.report.diff import aligned_text, isolated
 from earwitness.report.ranking import Ranking, rankings
 from earwitness.report.results import Report
 from earwitness.report.terminal import printable, table
-from earwitness.scoring.cells import groups, rival_keys
+from earwitness.scoring.cells import first_runs, groups, rival_keys
 from earwitness.scoring.confusions import commonest
 
 Row = dict[str, Any]
@@ -25,12 +25,20 @@ class Mistakes:
     rows: pa.Table
 
     def commonest(self, system: str, limit: int) -> dict[str, list[Row]]:
-        return commonest(self.rows.filter(pc.field("system") == system), self.ranking.unit, limit)
+        unit = self.ranking.unit
+        rows = self.rows.select(
+            ["system", "state", f"{unit}_errors", "reference_scored", "hypothesis_scored"]
+        )
+        return commonest(rows.filter(pc.field("system") == system), unit, limit)
 
     def lost_terms(self, system: str) -> list[Row]:
         if "terms" not in self.rows.column_names:
             return []
-        rows = self.rows.filter(pc.field("system") == system).select(["clip", "terms"]).drop_null()
+        rows = (
+            self.rows.select(["system", "clip", "terms"])
+            .drop_null()
+            .filter(pc.field("system") == system)
+        )
         return [
             {"clip": row["clip"]} | finding
             for row in rows.to_pylist()
@@ -56,7 +64,7 @@ class Mistakes:
 
 def mistakes(report: Report, scores: pa.Table) -> list[Mistakes]:
     keys = rival_keys(scores)
-    scores = scores.filter(pc.field("repeat") == 0) if "repeat" in scores.column_names else scores
+    scores = first_runs(scores)
     rows = {tuple(values.values()): rows for values, rows in groups(scores, keys)}
     return [Mistakes(r, rows[tuple(r.keys[key] for key in keys)]) for r in rankings(report)]
 

@@ -1,6 +1,6 @@
 """report.html: one page that opens from disk, with no server and no network."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from earwitness.evidence import Evidence
@@ -14,6 +14,7 @@ from earwitness.report import (
     html,
     judge,
     links,
+    load,
     measures,
     ranking,
     readiness,
@@ -33,6 +34,7 @@ def render(
     report: Report,
     archive: Archive,
     inventory: About,
+    loads: Sequence[About],
     rules: Mapping[str, About],
     page: Path,
 ) -> str:
@@ -71,7 +73,7 @@ def render(
             page,
             study.embed_audio,
         ),
-        graph=charts.rule_graph(rules, "render_report"),
+        graph=charts.rule_graph(rules),
         unsupported=ranking.unsupported_lines(report["unsupported"]),
         failures=failures,
         answer=answer,
@@ -81,6 +83,8 @@ def render(
         conditions=conditions,
         coverage=coverage,
         judge=judge,
+        load=load,
+        loads=loads,
         measures=measures,
         readiness=readiness,
         verdicts=verdicts,

@@ -25,14 +25,15 @@ def plan_text(study: Study, plans: Mapping[str, Plan]) -> str:
     ]
     rows = [_row(name, plan, evidence) for name, plan in plans.items()]
     unsupported = [entry for name, plan in plans.items() for entry in plan.unsupported(name)]
-    notes = [f"{name}: {note}" for name, plan in plans.items() for note in _notes(plan)]
+    own = {name: plans[name] for name in study.systems}
+    notes = [f"{name}: {note}" for name, plan in own.items() for note in _notes(plan)]
     if study.judge:
         notes.append(
             "The judge adds a request for each distinct transcript. They are held to the budget once known."
         )
     return "\n\n".join(
         [
-            *(_requests(plans, evidence) if study.show_requests else ()),
+            *(_requests(own, evidence) if study.show_requests else ()),
             f"Plan for {study.id}\n{table(rows, labels=1)}",
             *listed("Unsupported, so not planned", unsupported_lines(unsupported)),
             *listed("Notes", notes),

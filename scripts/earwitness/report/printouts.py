@@ -8,7 +8,7 @@ from earwitness.decisions.proposal import NEEDS
 from earwitness.errors import counted, some
 from earwitness.progress import span
 from earwitness.report import audits as audited
-from earwitness.report import judge, readiness
+from earwitness.report import judge, load, readiness
 from earwitness.report.ranking import percent
 from earwitness.report.terminal import listed, printable, table, titled
 from earwitness.rows import About
@@ -28,16 +28,23 @@ def _integrity(audits: About) -> list[str]:
     return listed("EVIDENCE DAMAGED. Restore these from a backup", [*faults[:_FAULTS_SHOWN], *rest])
 
 
-def in_brief(audits: About, inventory: About, judgements: About | None) -> list[str]:
+def in_brief(
+    audits: About, inventory: About, judgements: About | None, loads: Sequence[About]
+) -> list[str]:
     """For the end of a run's summary."""
     headlines = (audited.headline(*kind) for kind in audited.by_kind(audits).items())
     parts = [judgements_text(judgements)] if judgements else []
+    parts += [load_text(loads)] if loads else []
     parts += listed("Audits", headlines) + _integrity(audits)
     if inventory["refused"]:
         parts.append(f"Readiness was refused. {inventory['refused']}")
     elif inventory["candidate"]:
         parts.append(f"Readiness: {readiness.headline(inventory)}")
     return parts
+
+
+def load_text(loads: Sequence[About]) -> str:
+    return _joined([titled(load.table(loads)), "\n".join(load.sentences(loads))])
 
 
 def audits_text(audits: About) -> str:

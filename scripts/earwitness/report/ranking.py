@@ -14,6 +14,7 @@ from earwitness.scoring.metrics import metric_name
 from earwitness.scoring.rate import Metric
 from earwitness.scoring.tasks import CELL_KEYS
 from earwitness.scoring.views import SECONDARY
+from earwitness.timeline import SAMPLE_RATE
 
 NOT_MEASURED = "–"
 
@@ -34,7 +35,10 @@ def dollars(usd: float) -> str:
 
 
 def label(cell: Cell) -> str:
-    return f"{cell['system']}{' (hinted)' if cell.get('hinted') else ''}"
+    """With whatever the system got that the others did not."""
+    rate = cell.get("sample_rate") or SAMPLE_RATE
+    notes = ["hinted"] * bool(cell.get("hinted")) + [f"{rate / 1000:g} kHz"] * (rate != SAMPLE_RATE)
+    return f"{cell['system']} ({', '.join(notes)})" if notes else str(cell["system"])
 
 
 def _rate(metric: Metric) -> str:
@@ -52,6 +56,8 @@ _MAIN: dict[str, tuple[str, Callable[[Metric], str]]] = {
     "instability": ("Differs on repeat", _rate),
     "usd_per_hour": ("List price an hour", lambda m: dollars(m["value"])),
     "latency_s": ("Median latency", lambda m: f"{m['value']:.2f} s"),
+    "first_partial_s": ("Median first partial", lambda m: f"{m['value']:.2f} s"),
+    "final_delay_s": ("Median final delay", lambda m: f"{m['value']:.2f} s"),
     "real_time_factor": ("Real-time factor", lambda m: f"{m['value']:.2f}"),
 }
 _SECONDARY = {
@@ -107,17 +113,18 @@ class Ranking:
         if origin := self.cells[0].get("derived_from"):
             corpus += f" (joined from {origin})"
         corpus += f" under {self.condition}" * (self.condition != CLEAN)
+        corpus += " streamed" * (keys["delivery"] == "stream")
         return f"{corpus}, {keys['split']} split, {references} references, {mode}"
 
     @property
     def short_setting(self) -> str:
         """Only what differs from the usual."""
         keys = self.keys
-        usual = {CLEAN: "", "development": "", "human": "", "explicit": ""}
-        words = usual | {"auto": "language withheld", "none": "no references"}
+        usual = {CLEAN: "", "development": "", "human": "", "explicit": "", "batch": ""}
+        words = usual | {"stream": "streamed", "auto": "language withheld", "none": "no references"}
         parts = (
             words.get(keys[key], keys[key])
-            for key in ("split", "reference_kind", "mode", "condition")
+            for key in ("split", "reference_kind", "mode", "condition", "delivery")
         )
         return ", ".join([keys["corpus"], *filter(None, parts)])
 

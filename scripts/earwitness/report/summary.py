@@ -58,6 +58,7 @@ def summarise(
     earlier = [w for about in [*corpora.values(), *jobs.values()] for w in about["warnings"]]
     for cell in report["cells"]:
         cell["hinted"] = bool(jobs[cell["corpus"], cell["system"]]["hints"])
+        cell["sample_rate"] = jobs[cell["corpus"], cell["system"]]["sample_rate"]
         cell["derived_from"] = corpora[cell["corpus"]].get("derived_from")
         cell["sample"] = _is_sample(corpora[cell["corpus"]], cell["language"])
     if amended := _amended(study, scores):
@@ -76,7 +77,7 @@ def summarise(
         "coverage": covered,
         "candidates": {name: a["candidate"] for name, a in corpora.items() if a.get("candidate")},
         "holdout_shown": study.show_holdout,
-        "spent": _spent(study),
+        "spent": spent(study),
         "unsupported": unsupported,
         "warnings": gaps + earlier + report["warnings"],
         "provenance": {
@@ -140,7 +141,9 @@ def _untimed(report: Report, conditions: Mapping[str, About]) -> list[str]:
 
 
 def _amended(study: Study, scores: pa.Table) -> list[str]:
-    clean = scores.filter(pc.field("condition") == CLEAN)
+    clean = scores.select(["condition", "audio_sha256", "terms_sha256", "clip"]).filter(
+        pc.field("condition") == CLEAN
+    )
     audio, terms, ids = (
         clean[name].to_pylist() for name in ("audio_sha256", "terms_sha256", "clip")
     )
@@ -163,7 +166,7 @@ def _is_sample(corpus: About, language: str) -> bool:
     )
 
 
-def _spent(study: Study) -> dict[str, Any]:
+def spent(study: Study) -> dict[str, Any]:
     charges = Ledger(Evidence(study.evidence), study.id, study.budget).charges().values()
     names = sorted({charge.system for charge in charges})
     by_system = {

@@ -16,8 +16,9 @@ from earwitness import languages
 from earwitness.errors import InputError, suggestion
 from earwitness.rows import STATES
 from earwitness.scoring.comparisons import Comparison, compare, decide
-from earwitness.scoring.metrics import latency, list_price, metric_name
+from earwitness.scoring.metrics import MEDIANS, list_price, median, metric_name
 from earwitness.scoring.panel import Panel, labels_of
+from earwitness.scoring.rate import column
 from earwitness.scoring.rules import Pooling
 from earwitness.scoring.tasks import CELL_KEYS
 
@@ -57,6 +58,11 @@ def rows_of(scores: pa.Table, cell: Mapping[str, Any]) -> pa.Table:
     return rows.filter(pc.equal(labels_of(rows, name).fill_null(""), value.replace("(blank)", "")))
 
 
+def first_runs(scores: pa.Table) -> pa.Table:
+    has_repeats = "repeat" in scores.column_names and pc.max(scores["repeat"]).as_py()
+    return scores.filter(pc.field("repeat") == 0) if has_repeats else scores
+
+
 def without_texts(scores: pa.Table) -> pa.Table:
     return scores.select([name for name in scores.column_names if name not in TEXTS])
 
@@ -64,8 +70,7 @@ def without_texts(scores: pa.Table) -> pa.Table:
 def pool(scores: pa.Table, pooling: Pooling) -> Pooled:
     scores = without_texts(scores)
     # Repeats measure stability. In a rate they would count some clips several times.
-    if "repeat" in scores.column_names:
-        scores = scores.filter(pc.field("repeat") == 0)
+    scores = first_runs(scores)
     _check_columns(scores, pooling)
     pooled = Pooled()
     for keys, rows in groups(scores, rival_keys(scores)):
@@ -118,8 +123,9 @@ def _cell(keys: dict[str, Any], system: str, rows: pa.Table, panel: Panel, prima
         ):
             metrics[metric_name(name, kind)], resampling = panel.metric(series, rows)
             described = described or resampling.described()
-    if seconds := latency(rows):
-        metrics["latency_s"] = seconds
+    for name in MEDIANS:
+        if name in rows.column_names and (seconds := median(column(rows, name))):
+            metrics[name] = seconds
     if price := list_price(rows):
         metrics["usd_per_hour"] = price
     states = Counter(rows["state"].to_pylist())

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from earwitness.scoring import runaway
-from earwitness.scoring.bootstrap import Z
+from earwitness.scoring.bootstrap import Values, Z
 from earwitness.scoring.counts import COUNTS
 from earwitness.scoring.measures import MEASURES
 from earwitness.scoring.rate import BREAKDOWN, Metric, Rate, column, share_of_clips
@@ -89,9 +89,15 @@ def is_fraction(metric: str) -> bool:
     return bool((named := rate_named(metric)) and not named[1].unit)
 
 
+# Columns of seconds that are pooled as a median, since a few slow requests would own a mean.
+MEDIANS = ("latency_s", "first_partial_s", "final_delay_s")
+LOAD_METRICS = (
+    "rtfx", "requests_per_s", "latency_s", "p95_latency_s", "first_byte_s", "p95_first_byte_s",
+    "failure_rate", "peak_cpu", "peak_memory_mb", "peak_vram_mb",
+)  # fmt: skip
 METRICS = [
     *{metric_name(n, kind) for kind in (None, "provider") for n in RATES},
-    "latency_s",
+    *MEDIANS,
     "usd_per_hour",
 ]
 
@@ -108,15 +114,12 @@ def list_price(rows: pa.Table) -> Metric | None:
     return {"value": total / seconds * 3600, "interval": None, "usd": total, "audio_s": seconds}
 
 
-def latency(rows: pa.Table) -> Metric | None:
-    if "latency_s" not in rows.column_names:
-        return None
-    seconds = column(rows, "latency_s")
+def median(seconds: Values) -> Metric | None:
     seconds = np.sort(seconds[~np.isnan(seconds)])
     if not (total := len(seconds)):
         return None
-    median, p95 = map(float, np.percentile(seconds, [50, 95]))
+    middle, p90, p95 = map(float, np.percentile(seconds, [50, 90, 95]))
     # The ranks between which a median lies. Under six values, not even the extremes will do.
     rank = max(0, int((total - Z * total**0.5) / 2) - 1)
     interval = [float(seconds[rank]), float(seconds[-1 - rank])] if total > 5 else None
-    return {"value": median, "interval": interval, "p95": p95, "total": total}
+    return {"value": middle, "interval": interval, "p90": p90, "p95": p95, "total": total}

@@ -134,6 +134,7 @@ def _pairs(
             words=outcome.words or (),
             turns=outcome.turns or (),
             cues=outcome.cues or (),
+            stream=outcome.stream,
             duration_ms=duration_ms,
             clean_words=list(map(clip.time_map.moved, before)) if clip.time_map else (),
             gives_times=gives_times,
@@ -149,7 +150,7 @@ def scored_texts(counted: pa.Table) -> Iterator[tuple[str, str]]:
 
 
 def _facts(system: str, clip: Clip, outcome: Outcome, detects: bool) -> dict[str, Any]:
-    facts: dict[str, Any] = {"system": system, "delivery": "batch"}
+    facts: dict[str, Any] = {"system": system}
     for source in (clip, outcome):
         facts |= {name: getattr(source, name) for name in _FACTS.names if hasattr(source, name)}
     facts |= {"hypothesis": outcome.text, "terms_sha256": clip.annotations.terms_sha256}

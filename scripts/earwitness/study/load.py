@@ -41,13 +41,15 @@ def load_study(
         checked = validate(judge, values["judge"], ("judge",))
         values["judge"] = checked and checked.model_dump(mode="json", exclude_none=True)
     for group, key in _KIND_KEYS.items():
-        sections, known = values.get(group), kinds[key]
+        sections = values.get(group)
         for name, section in sections.items() if isinstance(sections, dict) else ():
             if not isinstance(section, dict):
                 continue
             kind = str(section.get(key, ""))
+            streams = group == "systems" and section.get("delivery") == "stream"
+            known = kinds[noun := f"streaming {key}" if streams else key]
             if kind not in known:
-                wrong = f"there is no {key} `{kind}`." if kind else "this key is required."
+                wrong = f"there is no {noun} `{kind}`." if kind else "this key is required."
                 problems.append(((group, name, key), f"{wrong} {suggestion(kind, known)}"))
             elif settings := validate(known[kind], section, (group, name)):
                 values[group][name] = settings.model_dump(mode="json", exclude_none=True)

@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from earwitness.rows import Mode
+from earwitness.rows import Delivery, Mode
 from earwitness.study.keys import (
     Column,
     LanguageTags,
@@ -79,6 +79,12 @@ class Earlier(Settings, frozen=True):
 
 
 ListOfOne = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+Concurrencies = Annotated[
+    list[Annotated[int, Field(ge=1, le=256)]],
+    ListOfOne,
+    Field(min_length=1),
+    AfterValidator(distinct),
+]
 EarlierResults = Annotated[list[Earlier], ListOfOne]
 
 
@@ -121,7 +127,10 @@ class Check(Settings, frozen=True):
     split: Names | None = None
     mode: Annotated[list[Mode], OneOrMore] | None = None
     condition: Names | None = None
+    delivery: Annotated[list[Delivery], OneOrMore] | None = None
     slice: Names | None = None
+    # Chooses the levels of the load trial, in place of cells.
+    concurrency: Concurrencies | None = None
 
     @model_validator(mode="after")
     def _set_a_limit(self) -> Self:

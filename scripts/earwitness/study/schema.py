@@ -16,7 +16,17 @@ from earwitness.study.keys import (
     Settings,
     distinct,
 )
-from earwitness.study.policies import Audits, Bundling, Check, ListOfOne, Next, Publish, Readiness
+from earwitness.study.policies import (
+    Audits,
+    Bundling,
+    Check,
+    Concurrencies,
+    ListOfOne,
+    Names,
+    Next,
+    Publish,
+    Readiness,
+)
 
 
 class Budget(Settings, frozen=True):
@@ -30,6 +40,26 @@ class Repeats(Settings, frozen=True):
 
     times: Annotated[int, Field(ge=1, le=20)] = 3
     clips: Annotated[int, Field(ge=1)] = 20
+
+
+class Load(Settings, frozen=True):
+    """A trial of how the systems bear many requests at once."""
+
+    concurrency: Concurrencies
+    requests: Annotated[int, Field(ge=2, le=100_000)] = 40
+    # Rounds of as many requests as are then in flight.
+    warm_up: Annotated[int, Field(ge=1, le=100)] = 1
+    systems: Names | None = None
+    corpus: Name | None = None
+    label: str | None = None
+
+    @model_validator(mode="after")
+    def _keep_them_in_flight(self) -> Self:
+        if self.requests < (least := 2 * max(self.concurrency)):
+            raise ValueError(
+                f"{max(self.concurrency)} at once needs `requests` of {least} or more."
+            )
+        return self
 
 
 def _one_for_each_level(conditions: dict[str, Section]) -> dict[str, Section]:
@@ -74,6 +104,8 @@ class Study(Settings, frozen=True):
         Annotated[Repeats, BeforeValidator(lambda v: v if isinstance(v, dict) else {"times": v})]
         | None
     ) = None
+    shards: Annotated[int, Field(ge=1, le=1000)] = 1
+    load: Load | None = None
     embed_audio: bool = False
     show_requests: bool = False
     normalizer: NormalizerName = "standard"
@@ -92,6 +124,10 @@ class Study(Settings, frozen=True):
     bundle: Bundling = Bundling()
     publish: Publish | None = None
     judge: Section | None = None
+
+    @property
+    def results(self) -> Path:
+        return Path("results", self.id)
 
     @property
     def lanes(self) -> dict[str, tuple[str, str]]:

@@ -23,7 +23,7 @@ _COMMON = "Zyyy"
 _SUBTAGS = {"Hans": {"Hani"}, "Hant": {"Hani"}, "Kore": {"Hang", "Hani"}, "Aran": {"Arab"}}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Writing:
     letters: Counter[str]
     marks: Counter[str]

@@ -14,6 +14,7 @@ from earwitness.formats.plain import read_text, suffix_of
 from earwitness.formats.read import TABLE_READERS
 from earwitness.formats.segments import Segment, default_ids
 from earwitness.formats.table import NoHeader, from_rows
+from earwitness.limits import MAX_CHARACTERS, TOO_LONG
 from earwitness.transcripts import lines, rev, sclite, subtitles, tabular, textgrid
 from earwitness.transcripts.saved import Reading, Saved, Transcripts, in_time_order, merged
 
@@ -63,6 +64,12 @@ def read_transcripts(path: Path, reading: Reading) -> Transcripts:
     return checked(transcripts)
 
 
+def within_limit(transcripts: Transcripts) -> Transcripts:
+    too_long = (one for one in transcripts.entries if one.text and len(one.text) > MAX_CHARACTERS)
+    refuse_if_any(transcripts, [f"{one.place}: {TOO_LONG}. Score it in parts." for one in too_long])
+    return transcripts
+
+
 def checked(transcripts: Transcripts) -> Transcripts:
     by_id: dict[str, Saved] = {}
     problems = [
@@ -71,7 +78,7 @@ def checked(transcripts: Transcripts) -> Transcripts:
         if (first := by_id.setdefault(saved.id, saved)) is not saved
     ]
     refuse_if_any(transcripts, problems)
-    return transcripts
+    return within_limit(transcripts)
 
 
 def read_as_one(path: Path, reading: Reading) -> Saved:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from earwitness.errors import InputError
 from earwitness.transcripts import tabular
-from earwitness.transcripts.read import format_of, read_transcripts
+from earwitness.transcripts.read import format_of, read_transcripts, within_limit
 from earwitness.transcripts.saved import Reading, Transcripts
 
 
@@ -48,7 +48,7 @@ def _in_one_file(
             f"{path} holds only references. Name the transcripts after it, or put them in a "
             "column called `pred_text`, or name their column with `column`."
         )
-    references = tabular.from_table(table, as_reference)
+    references = within_limit(tabular.from_table(table, as_reference))
     # The two sides share each row, so ids are only labels, and may repeat.
     uses = Counter(entry.id for entry in references.entries)
     for entry, number in zip(references.entries, table.numbers, strict=True):
@@ -64,7 +64,9 @@ def _in_one_file(
         entries = tabular.bare_entries(table, name)
         if as_system.speakers and len(names) == 1:
             entries = tabular.from_table(table, replace(as_system, column=name)).entries
-        systems[system.removeprefix("pred_text_")] = Transcripts(path, "table", entries, "position")
+        systems[system.removeprefix("pred_text_")] = within_limit(
+            Transcripts(path, "table", entries, "position")
+        )
     return references, systems
 
 

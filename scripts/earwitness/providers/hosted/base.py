@@ -135,7 +135,8 @@ class Hosted(Engine, frozen=True):
         day = on or datetime.now(UTC).date().isoformat()
         names = [model] if model in self.models() else self.models()
         listed = [
-            prices.listed(self.provider, name, day) if self.is_official else None for name in names
+            prices.listed(self.provider, name, self.delivery, day) if self.is_official else None
+            for name in names
         ]
         known = [price for price in listed if price]
         dearest = (

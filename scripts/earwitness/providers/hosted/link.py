@@ -4,7 +4,7 @@ import json
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -12,6 +12,7 @@ from urllib.parse import quote
 
 import httpx
 
+from earwitness.limits import MAX_REPLY_BYTES
 from earwitness.providers.hosted import origins
 from earwitness.providers.hosted.base import Hosted
 from earwitness.providers.hosted.calls import (
@@ -24,11 +25,10 @@ from earwitness.providers.hosted.calls import (
     in_base64,
 )
 
-MAX_REPLY_BYTES = 64 * 2**20
 _CONNECT_S = 20
 _ERROR_KEPT_CHARACTERS = 4000
 # How vendors say that the credit is spent or the key is wrong, under whatever status.
-_STOPS = re.compile(
+STOPS = re.compile(
     r"quota_exceeded|insufficient_quota|credit_balance|billing_not_active|spend_limit|PerDay"
     r"|balance is negative|PAYMENT_REQUIRED|API_KEY_INVALID|\"code\": ?3036\b"
 )
@@ -39,11 +39,13 @@ class HttpLink:
     def __init__(self, engine: Hosted, client: httpx.Client, deadline_s: float) -> None:
         self._engine, self._client, self._deadline_s = engine, client, deadline_s
         key = read_key(engine.variable) if engine.variable else None
-        self._headers = engine.headers(key) if key else {}
+        self.headers = engine.headers(key) if key else {}
         self.secrets = [key, *key.split(":")] if key else []
+        # Of the last call.
+        self.first_byte_s: float | None = None
 
     def send(self, call: Call) -> Any:
-        headers, content = dict(self._headers), None
+        headers, content = dict(self.headers), None
         if call.content:
             headers["Content-Type"], content = "audio/wav", call.content.read_bytes()
         elif call.json is not None:
@@ -76,9 +78,11 @@ class HttpLink:
         return self._exchange(self._client.build_request("GET", url, timeout=self._deadline_s))
 
     def _exchange(self, request: httpx.Request) -> Any:
-        ends, body = time.monotonic() + self._deadline_s, bytearray()
+        started = time.monotonic()
+        ends, body = started + self._deadline_s, bytearray()
         try:
             with closing(self._client.send(request, stream=True)) as response:
+                self.first_byte_s = time.monotonic() - started
                 for chunk in response.iter_bytes():
                     body += chunk
                     if len(body) > MAX_REPLY_BYTES:
@@ -100,7 +104,7 @@ class HttpLink:
             _unescaped(body.decode(errors="replace")), self.secrets, response.is_success
         )
         if not response.is_success:
-            raise classified(response.status_code, text, _wait_s(response, text))
+            raise classified(response.status_code, text, wait_s(response.headers, text))
         try:
             return (
                 json.loads(text, parse_constant=lambda _: None)
@@ -121,7 +125,7 @@ def _unescaped(text: str) -> str:
     return text
 
 
-def classified(status: int, body: str, wait_s: float | None = None) -> Exception:
+def classified(status: int, body: str, asked_s: float | None = None) -> Exception:
     reply: Any = {"http_status": status, "body": body[:_ERROR_KEPT_CHARACTERS]}
     message = f"HTTP {status}{_explanation(body)}"
     if 300 <= status < 400:
@@ -130,9 +134,9 @@ def classified(status: int, body: str, wait_s: float | None = None) -> Exception
         )
     if status == 408 or status >= 500:
         return Unknown(message, reply)
-    if status in (401, 402, 403) or _STOPS.search(body):
+    if status in (401, 402, 403) or STOPS.search(body):
         return Refused(f"the service refused the key or the account ({message})")
-    return NotAccepted(message, reply, wait_s) if status == 429 else Rejected(message, reply)
+    return NotAccepted(message, reply, asked_s) if status == 429 else Rejected(message, reply)
 
 
 def _explanation(body: str) -> str:
@@ -141,10 +145,10 @@ def _explanation(body: str) -> str:
     return f": {found[1]}" if found and found[1].isprintable() else ""
 
 
-def _wait_s(response: httpx.Response, body: str) -> float | None:
-    header = response.headers.get("retry-after", "")
+def wait_s(headers: Mapping[str, str], body: str) -> float | None:
+    header = headers.get("retry-after", "")
     with suppress(ValueError, KeyError):
-        return float(response.headers["retry-after-ms"]) / 1000
+        return float(headers["retry-after-ms"]) / 1000
     with suppress(ValueError):
         return float(header)
     with suppress(ValueError):

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 # Each vendor's own variables, and the hosts that may be sent them. One table, because the rule must
 # hold whichever provider a system names.
 VENDOR_HOSTS = {
-    "ASSEMBLYAI_API_KEY": r"api(\.eu)?\.assemblyai\.com",
+    "ASSEMBLYAI_API_KEY": r"(api|streaming)(\.eu)?\.assemblyai\.com",
     "AWS_ACCESS_KEY_ID": r"transcribe\.[a-z]{2}(-[a-z]+)+-\d\.amazonaws\.com",
     "CLOUDFLARE_API_TOKEN": r"api\.cloudflare\.com",
     "DEEPGRAM_API_KEY": r"api(\.(eu|au|in))?\.deepgram\.com",

@@ -29,11 +29,12 @@ from earwitness.providers.base import (
 from earwitness.providers.budget import Amount
 from earwitness.providers.hosted import origins
 from earwitness.providers.hosted.base import Hosted, JobService
-from earwitness.providers.hosted.calls import Link, NotAccepted, Refused, Rejected, Unknown
+from earwitness.providers.hosted.calls import NotAccepted, Refused, Rejected, Unknown
 from earwitness.providers.hosted.link import HttpLink, connect
 from earwitness.providers.hosted.retry import Pace
 from earwitness.providers.journal import Journal
 from earwitness.providers.receipts import Attempt, Intent, Job
+from earwitness.providers.streaming.base import Streaming
 
 T = TypeVar("T")
 # How often a free service gets a request again after an error of its own.
@@ -45,7 +46,7 @@ def send_all(journal: Journal, keys: Iterator[str]) -> Iterator[Attempt]:
     assert isinstance(engine, Hosted)
     limit = journal.concurrency = engine.concurrency or journal.study.concurrency
     with connect(engine, limit) as client, ThreadPoolExecutor(limit) as pool:
-        sender = _Sender(journal, engine, client)
+        sender = Sender(journal, engine, client)
         flying: dict[Future[Attempt], str] = {}
         again: list[str] = []
         stop: SystemStopped | None = None
@@ -78,14 +79,12 @@ def send_all(journal: Journal, keys: Iterator[str]) -> Iterator[Attempt]:
         raise stop
 
 
-class _Sender:
-    def __init__(self, journal: Journal, engine: Hosted, client: httpx.Client) -> None:
-        self.journal, self.evidence, self.engine, self.client = (
-            journal,
-            journal.evidence,
-            engine,
-            client,
-        )
+class Sender:
+    def __init__(
+        self, journal: Journal, engine: Hosted, client: httpx.Client, retries: bool = True
+    ) -> None:
+        self.journal, self.evidence, self.engine = journal, journal.evidence, engine
+        self.client, self.retries = client, retries
         self.pace, self.once = Pace(engine.requests_per_minute), engine.at_most_once
 
     def finish(self, key: str) -> Attempt:
@@ -106,7 +105,7 @@ class _Sender:
                 last = replace(last, receipt=self._await(link, request, last, job, None).receipt)
             return self._send(link, request, last) if last.may_send(self.engine) else last
 
-    def _send(self, link: Link, request: Request, last: Attempt) -> Attempt:
+    def _send(self, link: HttpLink, request: Request, last: Attempt) -> Attempt:
         engine, handle, upload_s = self.engine, None, 0.0
         for tries in count(1):
             self.pace.wait_for_turn()
@@ -121,7 +120,9 @@ class _Sender:
             last = Attempt(request.key, last.number + 1)
             if self.once:
                 intent = Intent(study=self.journal.study.id, handle=handle, created=now())
-                self.evidence.put("intents", last.name, intent)
+                # Some shared disks lock only within a node. Of two who get here, one writes the intent.
+                if not self.evidence.put("intents", last.name, intent):
+                    return last
             try:
                 return self._exchange(link, request, last, handle, upload_s)
             except _Unsent as unsent:
@@ -129,23 +130,30 @@ class _Sender:
                 last = self._file(Answer.of(request, error), last)
                 if isinstance(error, Refused):
                     raise error from None
-                if isinstance(error, Rejected) or (
-                    isinstance(error, Unknown) and tries >= _FREE_TRIES
-                ):
+                is_hopeless = isinstance(error, Unknown) and tries >= _FREE_TRIES
+                if isinstance(error, Rejected) or is_hopeless or not self.retries:
                     break
                 self.pace.back_off(error, tries)
         return last
 
     def _exchange(
-        self, link: Link, request: Request, attempt: Attempt, handle: str | None, upload_s: float
+        self,
+        link: HttpLink,
+        request: Request,
+        attempt: Attempt,
+        handle: str | None,
+        upload_s: float,
     ) -> Attempt:
         engine, started = self.engine, time.perf_counter()
         try:
             if isinstance(engine, JobService):
                 job = _read(lambda: engine.submit(link, request, handle or ""))
             else:
-                reply = link.send(engine.call(request))
-                return self._judge(request, attempt, reply, time.perf_counter() - started)
+                reply = _answered(engine, link, request)
+                answer = Answer(
+                    request, reply, time.perf_counter() - started, first_byte_s=link.first_byte_s
+                )
+                return self._judge(answer, attempt)
         except (NotAccepted, Rejected, Refused) as error:
             raise _Unsent(error) from None
         except Unknown as error:
@@ -158,7 +166,7 @@ class _Sender:
         self.evidence.put("jobs", attempt.name, Job(id=job))
         return self._await(link, request, attempt, job, upload_s + time.perf_counter() - started)
 
-    def _job_of(self, link: Link, attempt: Attempt) -> str | None:
+    def _job_of(self, link: HttpLink, attempt: Attempt) -> str | None:
         engine = self.engine
         assert isinstance(engine, JobService)
         if known := self.evidence.get("jobs", attempt.name, Job):
@@ -174,7 +182,7 @@ class _Sender:
         return self.evidence.settle("jobs", attempt.name, Job(id=job)).id if job else None
 
     def _await(
-        self, link: Link, request: Request, attempt: Attempt, job: str, so_far_s: float | None
+        self, link: HttpLink, request: Request, attempt: Attempt, job: str, so_far_s: float | None
     ) -> Attempt:
         """Poll to the end. `so_far_s` is None for a job of an earlier run, which has no latency."""
         engine = self.engine
@@ -188,7 +196,7 @@ class _Sender:
                 return attempt
             spent_s += poll_s
             if reply is not None:
-                return self._judge(request, attempt, reply, so_far_s and so_far_s + spent_s)
+                return self._judge(Answer(request, reply, so_far_s and so_far_s + spent_s), attempt)
             # The job is on record, so a later run takes it up.
             if time.monotonic() > ends or self.pace.halted.wait(pause_s):
                 return attempt
@@ -196,10 +204,9 @@ class _Sender:
             # The pause blurs the latency, so it grows only with the wait.
             pause_s = min(30, max(pause_s, spent_s / 20))
 
-    def _judge(
-        self, request: Request, attempt: Attempt, reply: JsonValue, latency_s: float | None
-    ) -> Attempt:
+    def _judge(self, received: Answer, attempt: Attempt) -> Attempt:
         """File a reply that came with HTTP 200, which need not be a transcript."""
+        request, reply = received.request, received.reply
         try:
             heard = self.engine.parse(reply)
         except RequestFailed as failure:
@@ -216,8 +223,8 @@ class _Sender:
         price = self.engine.price(heard.model)
         # Without a count of tokens, the worst case stands.
         known = heard.tokens or not price.usd_per_million_tokens
-        usd = price.cost(request.duration_s, heard.tokens) if known else None
-        return self._file(Answer(request, reply, latency_s), attempt, usd)
+        usd = price.cost(heard.billed_s or request.duration_s, heard.tokens) if known else None
+        return self._file(received, attempt, usd)
 
     def _file(self, answer: Answer, attempt: Attempt, usd: float | None = None) -> Attempt:
         ledger, system = self.journal.ledger, self.journal.name
@@ -236,6 +243,15 @@ class _Unsent(Exception):
 
     def __init__(self, error: Exception) -> None:
         self.error = error
+
+
+def _answered(engine: Hosted, link: HttpLink, request: Request) -> JsonValue:
+    if isinstance(engine, Streaming):
+        from earwitness.providers.streaming.socket import converse
+
+        return converse(engine, link, request)
+    reply: JsonValue = link.send(engine.call(request))
+    return reply
 
 
 def _read(action: Callable[[], T]) -> T:

@@ -10,6 +10,7 @@ from earwitness.providers.base import Request, RequestFailed, Transcript
 from earwitness.providers.hosted.base import JobService
 from earwitness.providers.hosted.calls import Call, Link
 from earwitness.providers.vendors.replies import text_of, word
+from earwitness.timeline import Word
 
 _DIALECT = {"jv": "jw", "en-US": "en_us", "en-GB": "en_uk", "en-AU": "en_au", "de-CH": "de_ch"}
 _PAGE = 200
@@ -83,15 +84,12 @@ class TranscriptApi(JobService, frozen=True):
             raise RequestFailed(f"the job failed ({str(reply.get('error'))[:160]})")
         if reply["status"] != "completed":
             raise ValueError("an unknown status")
-        words = [
-            word(
-                w["text"], w["start"] / 1000, w["end"] / 1000, w.get("confidence"), w.get("speaker")
-            )
-            for w in reply.get("words") or ()
-        ]
         language = languages.recognise(reply.get("language_code"))
         return Transcript(
-            text_of(reply["text"] or ""), words or None, language, reply.get("speech_model_used")
+            text_of(reply["text"] or ""),
+            words_of(reply) or None,
+            language,
+            reply.get("speech_model_used"),
         )
 
 
@@ -103,6 +101,13 @@ class AssemblyAI(TranscriptApi, frozen=True):
     largest_bytes = 2.2e9
 
     model: str | None = "universal-2"
+
+
+def words_of(reply: Any) -> list[Word]:
+    return [
+        word(w["text"], w["start"] / 1000, w["end"] / 1000, w.get("confidence"), w.get("speaker"))
+        for w in reply.get("words") or ()
+    ]
 
 
 def _path(job: str) -> str:

@@ -9,6 +9,7 @@ from earwitness.providers.base import Request, RequestFailed, Transcript
 from earwitness.providers.hosted.base import Hosted
 from earwitness.providers.hosted.calls import Call
 from earwitness.providers.vendors.replies import text_of, word
+from earwitness.timeline import Word
 
 _REGIONS = """
     da-DK de-CH en-AU en-GB en-IE en-IN en-NZ en-US es-419 fr-CA nl-BE pt-BR pt-PT sv-SE zh-CN zh-TW
@@ -28,12 +29,8 @@ def query(request: Request, options: dict[str, JsonValue]) -> dict[str, JsonValu
     return {**language, **options, "mip_opt_out": True}
 
 
-def parse(reply: Any) -> Transcript:
-    if "err_code" in reply:
-        raise RequestFailed(f"the service reported an error ({str(reply['err_code'])[:80]})")
-    channel = reply["results"]["channels"][0]
-    best = channel["alternatives"][0]
-    words = [
+def words_of(alternative: Any) -> list[Word]:
+    return [
         word(
             w.get("punctuated_word") or w["word"],
             w["start"],
@@ -41,12 +38,19 @@ def parse(reply: Any) -> Transcript:
             w.get("confidence"),
             w.get("speaker"),
         )
-        for w in best.get("words") or ()
+        for w in alternative.get("words") or ()
     ]
+
+
+def parse(reply: Any) -> Transcript:
+    if "err_code" in reply:
+        raise RequestFailed(f"the service reported an error ({str(reply['err_code'])[:80]})")
+    channel = reply["results"]["channels"][0]
+    best = channel["alternatives"][0]
     models = ((reply.get("metadata") or {}).get("model_info") or {}).values()
     return Transcript(
         text_of(best["transcript"]),
-        words or None,
+        words_of(best) or None,
         languages.recognise(channel.get("detected_language")),
         " with ".join(sorted(f"{model['name']} {model['version']}" for model in models)) or None,
     )

@@ -13,6 +13,7 @@ from earwitness.providers.hosted.base import Hosted
 from earwitness.providers.hosted.calls import Call, Link
 from earwitness.providers.prices import Price
 from earwitness.providers.vendors.replies import text_of, word
+from earwitness.timeline import Word
 
 
 class ElevenLabs(Hosted, frozen=True):
@@ -34,9 +35,7 @@ class ElevenLabs(Hosted, frozen=True):
         return price
 
     def dialect(self, language: str) -> str | None:
-        """ISO 639-3."""
-        base = languages.base(language)
-        return langcodes.Language.get("fil" if base == "tl" else base).to_alpha3()
+        return dialect(language)
 
     def call(self, request: Request) -> Call:
         options = dict(self.options)
@@ -57,20 +56,31 @@ class ElevenLabs(Hosted, frozen=True):
     def parse(self, reply: Any) -> Transcript:
         if "detail" in reply:
             raise RequestFailed("the service reported an error")
-        words = [
-            word(
-                w["text"],
-                w.get("start"),
-                w.get("end"),
-                _confidence(w.get("logprob")),
-                w.get("speaker_id"),
-            )
-            for w in reply.get("words") or ()
-            if w["type"] == "word"
-        ]
         return Transcript(
-            text_of(reply["text"]), words or None, languages.recognise(reply.get("language_code"))
+            text_of(reply["text"]),
+            words_of(reply) or None,
+            languages.recognise(reply.get("language_code")),
         )
+
+
+def dialect(language: str) -> str:
+    """ISO 639-3."""
+    base = languages.base(language)
+    return langcodes.Language.get("fil" if base == "tl" else base).to_alpha3()
+
+
+def words_of(reply: Any) -> list[Word]:
+    return [
+        word(
+            w["text"],
+            w.get("start"),
+            w.get("end"),
+            _confidence(w.get("logprob")),
+            w.get("speaker_id"),
+        )
+        for w in reply.get("words") or ()
+        if w["type"] == "word"
+    ]
 
 
 def _confidence(logprob: float | None) -> float | None:

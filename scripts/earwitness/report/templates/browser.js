@@ -78,7 +78,7 @@ function setUpBrowser(section) {
     if (!location.hash.startsWith("#clips?")) return false;
     const query = new URLSearchParams(location.hash.slice(7));
     form.reset();
-    if (["latency_s", "real_time_factor"].includes(query.get("show"))) query.set("sort", "slowest");
+    if (["latency_s", "real_time_factor", "final_delay_s"].includes(query.get("show"))) query.set("sort", "slowest");
     for (const [name, value] of query) {
       const field = fields.namedItem(name);
       if (field && (!field.options || [...field.options].some((option) => option.value === value))) field.value = value;

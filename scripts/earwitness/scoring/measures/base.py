@@ -9,7 +9,7 @@ import pyarrow as pa
 from earwitness.annotations import Annotations
 from earwitness.scoring.rate import Rate
 from earwitness.text.normalizers import Normalize
-from earwitness.timeline import Word
+from earwitness.timeline import Stream, Word
 
 # By column. A name such as `terms_total/dosage` is the whole number of one part.
 Counts = dict[str, Any]
@@ -33,6 +33,7 @@ class Pair:
     # The transcript's own, if it came with them.
     turns: Sequence[Word] = ()
     cues: Sequence[Word] = ()
+    stream: Stream | None = None
     duration_ms: int | None = None
     # What the same system timed on the clean clip, moved to this clip's time.
     clean_words: Sequence[Word] = ()

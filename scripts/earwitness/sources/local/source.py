@@ -8,7 +8,8 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from earwitness import files, languages
-from earwitness.corpus.source import Candidate, Listed, Listing, split_name
+from earwitness.corpus.checks import refuse_too_many
+from earwitness.corpus.source import NARROWING, Candidate, Listed, Listing, split_name
 from earwitness.errors import InputError, counted, some
 from earwitness.evidence import Evidence
 from earwitness.formats import columns
@@ -47,6 +48,9 @@ class Local(Listed, frozen=True):
     def listing(self, evidence: Evidence, watch: Watch) -> Listing:
         listing = Listing()
         table, roots = self._table(watch, listing)
+        if NARROWING.isdisjoint(self.model_dump(exclude_none=True)):
+            # Before each row's file is looked for.
+            refuse_too_many(self.path, len(table.numbers))
         defaults = Defaults(
             self.language, self.split, self.reference_kind, self.timing_kind, self.licence
         )

@@ -1,0 +1,26 @@
+"""Where in a clip there is sound."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from earwitness.timeline import SAMPLES_PER_MS
+
+Samples = NDArray[np.float64]
+FRAME_MS = 20
+
+
+def frame_powers(samples: Samples) -> Samples:
+    size = min(FRAME_MS * SAMPLES_PER_MS, len(samples))
+    powers: Samples = np.square(samples[: len(samples) // size * size]).reshape(-1, size).mean(1)
+    return powers
+
+
+def is_active(powers: Samples, within_db: float = 30) -> NDArray[np.bool_]:
+    """Above -70 dBFS, and near the level of the loud frames."""
+    floor: float = float(np.percentile(powers, 95)) / 10 ** (within_db / 10)
+    return powers > max(1e-7, floor)
+
+
+def onset_ms(samples: Samples) -> int:
+    """The first loud frame, which a breath or a quiet room is not. 0 if there is none."""
+    return FRAME_MS * int(is_active(frame_powers(samples), 20).argmax())

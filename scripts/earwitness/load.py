@@ -1,0 +1,107 @@
+"""One system's load trial: run the levels that are due, and give the figures of all."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from earwitness.evidence import Evidence
+from earwitness.providers import receipts, system_of
+from earwitness.providers.base import Engine
+from earwitness.providers.hosted.base import Hosted
+from earwitness.providers.journal import Circumstances, Journal
+from earwitness.providers.load.drive import drive
+from earwitness.providers.load.levels import Level, base_plan, levels
+from earwitness.providers.outcomes import outcome_of
+from earwitness.providers.transcribe import hold_to_budget
+from earwitness.rows import About, Clip
+from earwitness.scoring.bootstrap import wilson
+from earwitness.scoring.metrics import LOAD_METRICS, median
+from earwitness.scoring.rate import Metric
+from earwitness.study.schema import Study
+from earwitness.watch import Watch
+
+FORMAT_VERSION = 1
+_AGAIN = "Its requests may have been billed, so it is run anew only if you change `load.label`"
+
+
+def measure(
+    study: Study, name: str, clips: Sequence[Clip], watch: Watch, circumstances: Circumstances
+) -> About:
+    engine = system_of(study.systems[name])
+    assert study.load and isinstance(engine, Engine)
+    base = base_plan(study, engine, clips, watch)
+    planned = list(levels(study, base))
+    if any(level.is_due for level in planned):
+        hold_to_budget(study, clips)
+    found = []
+    for level in planned:
+        if level.is_due:
+            level = replace(
+                level, measured=drive(level, Journal(study, name, level.plan, circumstances))
+            )
+        found.append(_described(level, engine, Evidence(study.evidence)))
+    why = base.stopped or next((key[-1] for key in base.left_out), "the corpus has no speech")
+    unplanned = [_unmeasured(n, "not_run", why) for n in study.load.concurrency]
+    return {
+        "format_version": FORMAT_VERSION,
+        "study": study.id,
+        "system": name,
+        "corpus": study.load.corpus or next(iter(study.corpora)),
+        "delivery": engine.delivery,
+        "timing": engine.timing,
+        "label": study.load.label,
+        "requests_per_minute": engine.requests_per_minute if isinstance(engine, Hosted) else None,
+        "levels": found or unplanned,
+    }
+
+
+def _unmeasured(concurrency: int, state: str, reason: str | None) -> About:
+    return {
+        "concurrency": concurrency,
+        "state": state,
+        "reason": reason,
+        **dict.fromkeys(["requests", "completed", "wall_s", "audio_s", "measured_at", "machine"]),
+        "metrics": {name: {"value": None, "interval": None} for name in LOAD_METRICS},
+    }
+
+
+def _described(level: Level, engine: Engine, evidence: Evidence) -> About:
+    if not (measured := level.measured):
+        return _unmeasured(level.concurrency, "interrupted", f"it was cut short. {_AGAIN}")
+    if measured.may_be_billed:
+        return _unmeasured(level.concurrency, "interrupted", f"{measured.stopped}. {_AGAIN}")
+    if not measured.wall_s:
+        return _unmeasured(level.concurrency, "not_run", measured.stopped)
+    tasks, audio_s, latencies, first_bytes = level.plan.tasks[level.warm_up :], 0.0, [], []
+    for task in tasks:
+        attempt = receipts.find(evidence, task.asks[0].key, engine)
+        if attempt.receipt and attempt.state == "completed":
+            outcome = outcome_of(engine, task, [attempt], evidence)
+            audio_s += task.asks[0].duration_s
+            latencies.append(outcome.stream.final_delay_s if outcome.stream else outcome.latency_s)
+            first_bytes.append(attempt.receipt.first_byte_s)
+    failed = len(tasks) - len(latencies)
+    values = {"rtfx": audio_s / measured.wall_s, "requests_per_s": len(latencies) / measured.wall_s}
+    values |= measured.model_dump(include=set(LOAD_METRICS))
+    metrics: dict[str, Metric] = {
+        name: {"value": values.get(name), "interval": None} for name in LOAD_METRICS
+    }
+    metrics["failure_rate"] = {
+        "value": failed / len(tasks),
+        "interval": list(wilson(failed, len(tasks))),
+        "failed": failed,
+        "total": len(tasks),
+    }
+    for name, seconds in (("latency_s", latencies), ("first_byte_s", first_bytes)):
+        if found := median(np.array(seconds, float)):
+            metrics[name], metrics[f"p95_{name}"]["value"] = found, found["p95"]
+    return _unmeasured(level.concurrency, "completed", None) | {
+        "requests": len(tasks),
+        "completed": len(latencies),
+        "wall_s": measured.wall_s,
+        "audio_s": audio_s,
+        "measured_at": measured.created,
+        "machine": measured.machine,
+        "metrics": metrics,
+    }

@@ -1,0 +1,1 @@
+"""Load trials: many requests at once, made only to be timed."""

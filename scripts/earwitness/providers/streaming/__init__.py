@@ -1,0 +1,1 @@
+"""Systems that hear audio as it is spoken."""

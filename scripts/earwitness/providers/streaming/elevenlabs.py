@@ -1,0 +1,83 @@
+"""ElevenLabs Scribe in real time."""
+
+from typing import Any
+
+from pydantic import JsonValue
+
+from earwitness import languages
+from earwitness.providers.base import Request, Transcript
+from earwitness.providers.hosted.calls import Call
+from earwitness.providers.streaming.base import Streaming, in_base64
+from earwitness.providers.streaming.clock import events_of, transcript_of
+from earwitness.providers.vendors import elevenlabs
+from earwitness.providers.vendors.replies import text_of
+from earwitness.timeline import Update, Word
+
+# Nothing marks the end. A commit's word times follow its text, and ours may follow one of its own.
+QUIET_S = 2.0
+
+
+class ElevenLabsStream(Streaming, frozen=True):
+    default_url = elevenlabs.ElevenLabs.default_url
+    default_variable = elevenlabs.ElevenLabs.default_variable
+
+    model: str = "scribe_v2_realtime"
+
+    def headers(self, key: str) -> dict[str, str]:
+        return {"xi-api-key": key}
+
+    def dialect(self, language: str) -> str | None:
+        return elevenlabs.dialect(language)
+
+    def call(self, request: Request) -> Call:
+        query: dict[str, JsonValue] = {
+            "model_id": self.model,
+            "commit_strategy": "manual",
+            "include_timestamps": True,
+        }
+        query |= (
+            {"language_code": request.language}
+            if request.language
+            else {"include_language_detection": True}
+        )
+        return Call(
+            "GET", "/speech-to-text/realtime", query | self.options | {"audio_format": "pcm_16000"}
+        )
+
+    def is_greeting(self, message: Any) -> bool:
+        return bool(message.get("message_type") == "session_started")
+
+    def frame(self, pcm: bytes) -> JsonValue:
+        return {
+            "message_type": "input_audio_chunk",
+            "audio_base_64": in_base64(pcm),
+            "commit": not pcm,
+            "sample_rate": self.sample_rate,
+        }
+
+    def farewell(self) -> JsonValue:
+        return self.frame(b"")
+
+    def quiet_s(self, message: Any) -> float | None:
+        return (
+            None
+            if message.get("message_type", "partial_transcript") == "partial_transcript"
+            else QUIET_S
+        )
+
+    def error_in(self, message: Any) -> str | None:
+        return f"{message.get('message_type')}: {message['error']}" if "error" in message else None
+
+    def read(self, reply: Any) -> Transcript:
+        updates, words, named, segment = [], list[Word](), None, 0
+        for ms, message in events_of(reply):
+            kind = message["message_type"]
+            if kind in ("partial_transcript", "committed_transcript"):
+                updates.append(
+                    Update(ms, segment, text_of(message["text"]), kind == "committed_transcript")
+                )
+                segment += updates[-1].is_final
+            elif kind == "committed_transcript_with_timestamps":
+                words += elevenlabs.words_of(message)
+                named = named or message.get("language_code")
+        return transcript_of(reply, updates, words, detected_language=languages.recognise(named))

@@ -1,0 +1,45 @@
+"""PocketSphinx, decoding as the audio comes."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from pydantic import JsonValue
+
+from earwitness.providers.base import Model, Request, Transcript
+from earwitness.providers.pocketsphinx import PocketSphinx, result_of, words_of
+from earwitness.providers.streaming.clock import Playback, events_of, transcript_of
+from earwitness.rows import Delivery, Timing
+from earwitness.timeline import Update
+
+
+class PocketSphinxStream(PocketSphinx, frozen=True):
+    delivery: Delivery = "stream"
+
+    @property
+    def timing(self) -> Timing:
+        return "stream_local"
+
+    def load(self, model: Model, threads: int) -> Callable[[Request], JsonValue]:
+        decoder = self.decoder()
+
+        def ask(request: Request) -> JsonValue:
+            playback, shown = Playback(request.audio), ""
+            decoder.reinit_feat()
+            decoder.start_utt()
+            for due, pcm in playback.chunks():
+                # A decoder that is slower than speech falls behind, which is its own delay.
+                time.sleep(max(0, due - time.monotonic()))
+                decoder.process_raw(pcm)
+                if (best := decoder.hyp()) and best.hypstr != shown:
+                    playback.note({"text": (shown := best.hypstr)})
+            decoder.end_utt()
+            playback.note(result_of(decoder))
+            return playback.reply()
+
+        return ask
+
+    def parse(self, reply: Any) -> Transcript:
+        events = list(events_of(reply))
+        updates = [Update(ms, 0, message["text"], "segments" in message) for ms, message in events]
+        return transcript_of(reply, updates, words_of(events[-1][1]["segments"]))

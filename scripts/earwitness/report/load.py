@@ -1,0 +1,67 @@
+"""Load trials as a table and sentences."""
+
+from collections.abc import Iterator, Sequence
+
+from earwitness.report.circumstances import TIMINGS
+from earwitness.report.ranking import NOT_MEASURED
+from earwitness.report.tables import Table
+from earwitness.rows import About
+
+_COLUMNS = {
+    "rtfx": ("RTFx", "{:,.1f}"),
+    "requests_per_s": ("Requests a second", "{:,.2f}"),
+    "latency_s": ("Median latency", "{:.2f} s"),
+    "p95_latency_s": ("p95 latency", "{:.2f} s"),
+    "first_byte_s": ("Median first byte", "{:.2f} s"),
+    "failure_rate": ("Failed", "{:.1%}"),
+    "peak_cpu": ("Peak CPU", "{:.0%}"),
+    "peak_memory_mb": ("Peak memory", "{:,.0f} MB"),
+    "peak_vram_mb": ("Peak VRAM", "{:,.0f} MB"),
+}
+_NOTE = (
+    "RTFx is seconds of audio a second. Failed requests were not tried again, and have no latency."
+)
+
+
+def table(loads: Sequence[About]) -> Table:
+    values = [
+        (
+            load["system"],
+            level["concurrency"],
+            {name: own["value"] for name, own in level["metrics"].items()},
+        )
+        for load in loads
+        for level in load["levels"]
+    ]
+    measured = {
+        n: column for n, column in _COLUMNS.items() if any(own[n] is not None for *_, own in values)
+    }
+    rows = [
+        {"System": system, "At once": str(concurrency)}
+        | {
+            title: NOT_MEASURED if own[n] is None else form.format(own[n])
+            for n, (title, form) in measured.items()
+        }
+        for system, concurrency, own in values
+    ]
+    return Table("Under load", _NOTE, rows, labels=1)
+
+
+def sentences(loads: Sequence[About]) -> Iterator[str]:
+    for load in loads:
+        done = [level for level in load["levels"] if level["state"] == "completed"]
+        if done:
+            days = " and ".join(sorted({level["measured_at"][:10] for level in done}))
+            machine, pace = done[0]["machine"], load["requests_per_minute"]
+            yield (
+                f"{load['system']}: {done[0]['requests']:,} requests from {load['corpus']} at each level, "
+                f"timed as {TIMINGS[load['timing']]}, on {machine['cores']} {machine['architecture']} "
+                f"cores, {days}."
+            )
+            if load["delivery"] == "stream":
+                yield f"{load['system']}: its latency is the delay to the final."
+            if pace:
+                yield f"{load['system']} was held to {pace:g} requests a minute."
+        for level in (level for level in load["levels"] if level not in done):
+            state = level["state"].replace("_", " ")
+            yield f"{load['system']} at {level['concurrency']}: {state}, as {level['reason']}."

@@ -1,0 +1,118 @@
+"""How soon a stream's words were there, and how much of what it showed it took back."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import pyarrow as pa
+
+from earwitness.scoring import align
+from earwitness.scoring.measures.base import Counts, Measure, Pair
+from earwitness.scoring.rate import Rate
+from earwitness.text.scripts import mixed_tokens
+from earwitness.timeline import Update, Word
+
+_SECONDS = ("first_partial_s", "final_delay_s", "word_delay_total_s", "streamed_s")
+_WHOLE = (
+    "delayed_words",
+    "partials",
+    "partial_words",
+    "rewritten_words",
+    "final_words",
+    "revisions",
+)
+# When a segment's text changed, and to what.
+Showing = list[tuple[int, list[str]]]
+
+
+def _count(pair: Pair) -> Counts:
+    if not (stream := pair.stream):
+        return {}
+    by_segment = defaultdict(list)
+    for update in stream.updates:
+        by_segment[update.segment].append(update)
+    counts: Counts = dict.fromkeys(_WHOLE, 0)
+    tokens, settled = list[str](), list[int]()
+    for _, updates in sorted(by_segment.items()):
+        partials, (final_ms, final) = _showing(updates, pair)
+        counts["partials"] += sum(bool(shown) for _, shown in partials)
+        for _, shown in partials:
+            counts["partial_words"] += len(shown)
+            counts["rewritten_words"] += len(shown) - len(_kept(shown, final))
+        every = [*partials, (final_ms, final)]
+        counts["revisions"] += sum(
+            len(old) - len(_kept(old, new)) for (_, old), (_, new) in pairwise(every)
+        )
+        tokens += final
+        settled += _settled(every)
+    delays = list(_delays(tokens, settled, pair))
+    return counts | {
+        "final_words": len(tokens),
+        "first_partial_s": stream.first_partial_s if pair.reference else None,
+        "final_delay_s": stream.final_delay_s,
+        "word_delay_total_s": sum(delays) / 1000 if delays else None,
+        "delayed_words": len(delays),
+        "streamed_s": stream.audio_ms / 1000,
+    }
+
+
+def _tokens(text: str, pair: Pair) -> list[str]:
+    """Normalised, so that a capital or a comma that comes later is no rewrite."""
+    return mixed_tokens(pair.normalize(text)).split()
+
+
+def _showing(updates: Sequence[Update], pair: Pair) -> tuple[Showing, tuple[int, list[str]]]:
+    """The distinct partials, and the final. A segment that never got one was wholly taken back."""
+    ends = [place for place, update in enumerate(updates) if update.is_final]
+    final = (updates[ends[-1]].ms, _tokens(updates[ends[-1]].text, pair)) if ends else (0, [])
+    partials: Showing = []
+    for update in updates[: ends[-1]] if ends else updates:
+        shown = _tokens(update.text, pair)
+        if update.is_final and shown == final[1]:
+            return partials, (update.ms, shown)
+        if not partials or shown != partials[-1][1]:
+            partials.append((update.ms, shown))
+    return partials, final
+
+
+def _kept(shown: list[str], later: list[str]) -> list[int]:
+    """The places in the later text of the shown tokens that it has."""
+    # Only against its start, or a wrong word could be matched with one that was said long after.
+    return list(align.hits(shown, later[: len(shown) + 2]).values())
+
+
+def _settled(every: Showing) -> list[int]:
+    """For each token of the last text, since when it has been there without a break."""
+    (last_ms, final), *earlier = reversed(every)
+    since, standing = [last_ms] * len(final), set(range(len(final)))
+    for ms, shown in earlier:
+        standing.intersection_update(_kept(shown, final))
+        for place in standing:
+            since[place] = ms
+    return since
+
+
+def _delays(tokens: list[str], settled: list[int], pair: Pair) -> Iterator[int]:
+    """From each word's end: by the reference's times if it has any, or else by the system's own."""
+    words: Sequence[Word] = pair.reference_words or pair.words
+    timed = [(token, word.end_ms) for word in words for token in _tokens(word.text, pair)]
+    for place, match in align.hits(tokens, [token for token, _ in timed]).items():
+        if (end_ms := timed[match][1]) is not None:
+            yield max(0, settled[place] - end_ms)
+
+
+def _ratio(above: str, below: str, better: int, unit: str | None = None) -> Rate:
+    return Rate(above, (below,), {above: above, below: below}, better, share=not unit, unit=unit)
+
+
+STREAMING = Measure(
+    _count,
+    dict.fromkeys(_SECONDS, pa.float64()) | dict.fromkeys(_WHOLE, pa.int64()),
+    {
+        # Like latencies, delays come from different days and networks, and get no verdict.
+        "word_delay_s": _ratio("word_delay_total_s", "delayed_words", 0, "s"),
+        "rewrite_rate": _ratio("rewritten_words", "partial_words", -1),
+        "revisions_per_word": _ratio("revisions", "final_words", -1, "a word"),
+        "partials_per_s": _ratio("partials", "streamed_s", 0, "a second"),
+    },
+)

@@ -1,0 +1,17 @@
+"""The child's side of `helpers.python`. It imports nothing of ours, which a test may have replaced."""
+
+import os
+import runpy
+import sys
+
+
+def run(arguments, cwd, environment, output):
+    os.chdir(cwd)
+    os.environ.clear()
+    os.environ.update(environment)
+    descriptor = os.open(output, os.O_WRONLY | os.O_APPEND)
+    for standard in (1, 2):
+        os.dup2(descriptor, standard)
+    sys.path[:0] = filter(None, environment.get("PYTHONPATH", "").split(os.pathsep))
+    sys.argv = arguments
+    runpy.run_module(arguments[0], run_name="__main__", alter_sys=True)
