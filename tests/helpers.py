@@ -78,7 +78,8 @@ def python(*arguments, cwd=None, environment=None):
             target=forked.run, args=(arguments, cwd or Path.cwd(), environment, output.name)
         )
         process.start()
-        process.join(1200)
+        process.join(900)
+        process.kill()
         text = output.read()
     assert "Traceback" not in text, text
     return process.exitcode, text

@@ -9,6 +9,8 @@ FLAGS = [
     "scores",
     "--workflow-profile",
     "slurm",
+    "--max-threads",
+    "1",
     "--slurm-init-seconds-before-status-checks",
     "2",
     "--seconds-between-status-checks",
