@@ -58,13 +58,14 @@ with Server(("127.0.0.1", 0), Handler) as server, tempfile.TemporaryDirectory() 
         rate = min(at_once, SLOTS) / REPLY_S
         known = {
             "latency_s": queued_s + REPLY_S,
-            "p95_latency_s": queued_s + REPLY_S,
             "first_byte_s": queued_s + FIRST_BYTE_S,
             "requests_per_s": rate,
             "rtfx": rate * level["audio_s"] / level["requests"],
         }
+        values = {name: own["value"] for name, own in level["metrics"].items()}
+        values["p95"], known["p95"] = level["metrics"]["latency_s"]["p95"], known["latency_s"]
         for metric, expected in known.items():
-            found = level["metrics"][metric]["value"]
+            found = values[metric]
             error = found / expected - 1
             claim = f"{at_once} at once: {metric} is {found:.3f}, {error:+.1%} from {expected:.3f}"
             held.append(verdict(claim, abs(error) <= 0.1))

@@ -1,9 +1,10 @@
 import re
+from urllib.parse import urlsplit
 
 from earwitness import sources
 from earwitness.graph.code import digest
 from earwitness.graph.notes import generation
-from earwitness.graph.resources import needs_of
+from earwitness.graph.needs import needs_of
 from earwitness.graph.run import Run
 from earwitness.graph.study import excluded_here, meets_candidate
 from earwitness.providers import system_of
@@ -59,8 +60,8 @@ wildcard_constraints:
 # One system listens at a time, or each one's latency would depend on the others. A publisher gets
 # only a few of our connections, and a service only one job's, so that its `concurrency` holds.
 # They are registered here because any --resources flag replaces a profile's whole list.
-HOSTED = [name for name, system in SYSTEMS.items() if isinstance(system, Hosted)]
-SERVICES = {f"service{number}": name for number, name in enumerate(HOSTED)}
+HOSTS = {name: urlsplit(own.url).netloc for name, own in SYSTEMS.items() if isinstance(own, Hosted)}
+SERVICES = {f"service{number}": host for number, host in enumerate(sorted(set(HOSTS.values())))}
 for name, limit in {"listeners": 1, "downloads": 4, **dict.fromkeys(SERVICES, 1)}.items():
     if name not in workflow.global_resources:
         workflow.register_resource(name, limit)
@@ -75,8 +76,8 @@ def listening(needs):
         "gpu": lambda wildcards: needs(wildcards).gpu or None,
         "listeners": 1,
     } | {
-        key: lambda wildcards, name=name: int(wildcards.system == name)
-        for key, name in SERVICES.items()
+        key: lambda wildcards, host=host: int(HOSTS.get(wildcards.system) == host)
+        for key, host in SERVICES.items()
     }
 
 

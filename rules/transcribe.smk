@@ -71,7 +71,8 @@ rule measure_load:
         **listening(to_load) | {"listeners": LISTENERS},
     params:
         settings=settings_of,
-        load=(STUDY.model_dump(include={"load", "seed"}), next(iter(STUDY.corpora))),
+        threads=lambda wildcards: to_load(wildcards).threads,
+        load=(STUDY.model_dump(include={"load", "seed"}), STUDY.load_corpus),
         generation=noted(LOAD),
         code=digest("measure_load"),
     script:

@@ -14,7 +14,7 @@ with running(snakemake) as job:
         raise InputError(
             "The study declares no load trial. Add one, such as `load: {concurrency: [1, 8]}`."
         )
-    print(
-        f"\n{load_text([files.read_json(Path(path)) for path in snakemake.input.loads])}\n",
-        flush=True,
-    )
+    loads = [files.read_json(Path(path)) for path in snakemake.input.loads]
+    print(f"\n{load_text(loads)}\n", flush=True)
+    if any(level["state"] != "completed" for load in loads for level in load["levels"]):
+        raise InputError("The load trial is incomplete. The lines under its table say why.")

@@ -7,7 +7,7 @@ from earwitness.evidence import Evidence
 from earwitness.graph.job import Snakemake, running
 from earwitness.providers.budget import Ledger, enforce
 from earwitness.providers.plan import totals
-from earwitness.providers.transcribe import plan_study
+from earwitness.providers.whole import plan_study
 from earwitness.report.plan import plan_text
 from earwitness.rows import Clip
 

@@ -328,7 +328,7 @@ class Streams:
             session.chunks.append((time.monotonic(), pcm))
             if len(session.chunks) == 1:
                 self.billed[hashlib.sha256(pcm).hexdigest(), vendor.language(session)] += 1
-            if len(session.chunks) in (1, 3) and any(pcm):
+            if len(session.chunks) in (1, 3) and any(pcm) and fault != "only_finals":
                 say(vendor.partial("stone" if len(session.chunks) == 1 else "tone of"))
             if len(session.chunks) == 2 and fault == "dropped":
                 return connection.socket.shutdown(socket.SHUT_RDWR)
@@ -339,6 +339,8 @@ class Streams:
                     "<html>" if fault == "garbled" else json.dumps(vendor.failure)
                 )
         samples = np.frombuffer(b"".join(pcm for _, pcm in session.chunks), "<i2")
+        if fault == "going_away":
+            return connection.close(1001)
         if fault != "mute" and len(samples):
             pitch = round(np.abs(np.fft.rfft(samples)).argmax() * vendor.rate / len(samples))
             time.sleep(self.delay_s)

@@ -11,6 +11,7 @@ from earwitness.load import measure
 from earwitness.providers.journal import Circumstances
 from earwitness.providers.load import drive
 from earwitness.watch import Watch
+from fake_streams import Streams
 from helpers import collected, hosted, stand_in
 
 
@@ -53,15 +54,22 @@ def test_a_trial_makes_its_own_requests_once_and_pays_from_the_budget(paid, serv
             found["rtfx"] == 4 / level["wall_s"]
             and found["requests_per_s"] <= level["concurrency"] / 0.1
         )
-        assert 0.1 <= found["first_byte_s"] <= found["latency_s"] <= found["p95_latency_s"]
+        assert (
+            0.1
+            <= found["first_byte_s"]
+            <= found["latency_s"]
+            <= level["metrics"]["latency_s"]["p95"]
+        )
         assert found["peak_cpu"] is found["peak_memory_mb"] is found["peak_vram_mb"] is None
     assert tried(paid, evidence) == [one, four] and service.billed.total() == 24
     paid.study["load"] |= {"label": "again", "concurrency": 1}
     assert tried(paid, evidence)[0]["wall_s"] != one["wall_s"] and service.billed.total() == 33
+    paid.study["systems"]["ours"]["requests_per_minute"] = 6000
+    assert tried(paid, evidence) and service.billed.total() == 42
 
 
 def test_a_request_that_fails_counts_and_is_not_tried_again(paid, service, evidence):
-    paid.study["load"]["concurrency"], service.faults = 1, [None, "busy", "dropped", "failed"]
+    paid.study["load"]["concurrency"], service.faults = 1, ["dropped", "busy", "dropped", "failed"]
     (level,) = tried(paid, evidence)
     assert (
         level["completed"],
@@ -132,13 +140,13 @@ def test_the_gate_holds_a_trial_to_its_thresholds(paid, service):
     service.delay_s = 0.05
     paid.study["gate"] = [
         {"metric": "failure_rate", "concurrency": 4, "max": "1%"},
-        {"metric": "p95_latency_s", "concurrency": 4, "max": 0.01},
+        {"metric": "latency_s", "percentile": 95, "concurrency": 4, "max": 0.01},
         {"metric": "peak_cpu", "max": "50%", "concurrency": 1},
         {"metric": "rtfx", "min": 0.001},
     ]
     output = paid.snakemake("report", "load", "gate", "--keep-going", succeeds=False)
     assert (
-        "fail: ours, 4 at once: p95_latency_s is" in output
+        "fail: ours, 4 at once: p95 of latency_s is" in output
         and "missing: ours, 1 at once: peak_cpu was not measured" in output
     )
     assert "has 2 problems" in output and "Requests a second" in output
@@ -152,6 +160,7 @@ def test_the_gate_holds_a_trial_to_its_thresholds(paid, service):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
+        ({"gate": {"max": 0.1, "percentile": 95}}, "is no median"),
         ({"load": {"concurrency": 64}}, "needs `requests` of 128"),
         ({"load": {"concurrency": 1, "systems": "our"}}, "Did you mean `ours`"),
         (
@@ -177,3 +186,26 @@ def test_a_bad_trial_is_refused(workspace, changes, message):
     workspace.study |= changes
     with pytest.raises(InputError, match=message):
         open_study([workspace.save()])
+
+
+def test_a_streamed_trial_needs_room_for_its_reservations_and_claims_no_throughput(
+    workspace, service, evidence
+):
+    with Streams() as streams:
+        system = hosted(service, "assemblyai", delivery="stream") | {
+            "base_url": streams.url + "/v3"
+        }
+        workspace.study |= {
+            "systems": {"ours": system},
+            "budget": {"usd": 1},
+            "load": {"concurrency": 2, "requests": 4},
+        }
+        with pytest.raises(InputError, match="worst case of a load trial's requests in flight"):
+            tried(workspace, evidence)
+        assert streams.sessions == []
+        workspace.study["budget"], streams.delay_s = {"usd": 3}, 0.1
+        found = values(tried(workspace, evidence)[0])
+    assert (
+        found["final_delay_s"] >= 0.1
+        and found["rtfx"] is found["requests_per_s"] is found["latency_s"] is None
+    )

@@ -15,7 +15,7 @@ from earwitness.providers import STREAMING, system_of
 from earwitness.providers.streaming import elevenlabs, gemini
 from earwitness.providers.streaming.clock import Playback
 from earwitness.scoring.measures.base import Pair
-from earwitness.scoring.measures.streaming import STREAMING as MEASURE
+from earwitness.scoring.measures.streaming import STREAMS
 from earwitness.text.normalizers import normalizer
 from earwitness.timeline import Stream, Update, Word
 from fake_service import KEY
@@ -160,7 +160,7 @@ def test_what_is_refused_before_the_audio_costs_nothing(name, workspace, streams
     )
 
 
-@pytest.mark.parametrize("fault", ["dropped", "closed", "garbled", "failed"])
+@pytest.mark.parametrize("fault", ["dropped", "closed", "going_away", "garbled", "failed"])
 def test_a_stream_that_breaks_midway_keeps_its_events_and_is_not_sent_again(
     name, workspace, streams, fault
 ):
@@ -260,7 +260,7 @@ def test_the_schedule_is_absolute_and_no_chunk_is_too_short(tmp_path):
 
 def counts(updates, words=(), **more):
     stream = Stream([Update(*update) for update in updates], 100, 1000, 0)
-    return MEASURE.count(
+    return STREAMS.count(
         Pair(
             "en",
             normalizer("standard", "en"),
@@ -349,3 +349,10 @@ def test_pocketsphinx_streams_real_speech_to_a_report_apart_from_batch(workspace
         "calls streamed" in output
         and "Partial words that were rewritten" in (workspace.results / "report.html").read_text()
     )
+
+
+def test_a_final_that_comes_after_a_long_quiet_is_waited_for(name, workspace, streams):
+    one_clip(workspace)
+    streams.faults, streams.delay_s = ["only_finals"], 0.8
+    (outcome,), _ = workspace.transcribe()
+    assert outcome.text == "tone of 200 hertz" and outcome.stream.final_delay_s >= 0.8

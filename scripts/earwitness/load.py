@@ -13,7 +13,7 @@ from earwitness.providers.journal import Circumstances, Journal
 from earwitness.providers.load.drive import drive
 from earwitness.providers.load.levels import Level, base_plan, levels
 from earwitness.providers.outcomes import outcome_of
-from earwitness.providers.transcribe import hold_to_budget
+from earwitness.providers.whole import hold_to_budget
 from earwitness.rows import About, Clip
 from earwitness.scoring.bootstrap import wilson
 from earwitness.scoring.metrics import LOAD_METRICS, median
@@ -31,15 +31,17 @@ def measure(
     engine = system_of(study.systems[name])
     assert study.load and isinstance(engine, Engine)
     base = base_plan(study, engine, clips, watch)
-    planned = list(levels(study, base))
-    if any(level.is_due for level in planned):
-        hold_to_budget(study, clips)
     found = []
-    for level in planned:
+    for level in levels(study, base):
         if level.is_due:
-            level = replace(
-                level, measured=drive(level, Journal(study, name, level.plan, circumstances))
+            journal = Journal(study, name, level.plan, circumstances)
+            # A level that the budget stopped midway would be lost.
+            longest = max(journal.asks.values(), key=lambda ask: ask.duration_s)
+            worst_usd = journal.worst_usd(journal.request(longest.key)) - engine.price().cost(
+                longest.duration_s
             )
+            hold_to_budget(study, clips, level.concurrency * worst_usd)
+            level = replace(level, measured=drive(level, journal))
         found.append(_described(level, engine, Evidence(study.evidence)))
     why = base.stopped or next((key[-1] for key in base.left_out), "the corpus has no speech")
     unplanned = [_unmeasured(n, "not_run", why) for n in study.load.concurrency]
@@ -47,7 +49,7 @@ def measure(
         "format_version": FORMAT_VERSION,
         "study": study.id,
         "system": name,
-        "corpus": study.load.corpus or next(iter(study.corpora)),
+        "corpus": study.load_corpus,
         "delivery": engine.delivery,
         "timing": engine.timing,
         "label": study.load.label,
@@ -79,10 +81,16 @@ def _described(level: Level, engine: Engine, evidence: Evidence) -> About:
         if attempt.receipt and attempt.state == "completed":
             outcome = outcome_of(engine, task, [attempt], evidence)
             audio_s += task.asks[0].duration_s
-            latencies.append(outcome.stream.final_delay_s if outcome.stream else outcome.latency_s)
+            latencies.append(outcome.wait_s)
             first_bytes.append(attempt.receipt.first_byte_s)
     failed = len(tasks) - len(latencies)
-    values = {"rtfx": audio_s / measured.wall_s, "requests_per_s": len(latencies) / measured.wall_s}
+    # A stream's pace is the clock's, and the wait for its end is ours.
+    is_batch, values = engine.delivery == "batch", {}
+    if is_batch:
+        values = {
+            "rtfx": audio_s / measured.wall_s,
+            "requests_per_s": len(latencies) / measured.wall_s,
+        }
     values |= measured.model_dump(include=set(LOAD_METRICS))
     metrics: dict[str, Metric] = {
         name: {"value": values.get(name), "interval": None} for name in LOAD_METRICS
@@ -93,9 +101,11 @@ def _described(level: Level, engine: Engine, evidence: Evidence) -> About:
         "failed": failed,
         "total": len(tasks),
     }
-    for name, seconds in (("latency_s", latencies), ("first_byte_s", first_bytes)):
-        if found := median(np.array(seconds, float)):
-            metrics[name], metrics[f"p95_{name}"]["value"] = found, found["p95"]
+    for name, seconds in {
+        "latency_s" if is_batch else "final_delay_s": latencies,
+        "first_byte_s": first_bytes,
+    }.items():
+        metrics[name] = median(np.array(seconds, float)) or metrics[name]
     return _unmeasured(level.concurrency, "completed", None) | {
         "requests": len(tasks),
         "completed": len(latencies),

@@ -158,3 +158,8 @@ class Outcome:
     transcribed_at: str | None = None
     # The hash of each part's receipt, by its name.
     receipts: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def wait_s(self) -> float | None:
+        """For the whole text, once the audio has ended."""
+        return self.stream.final_delay_s if self.stream else self.latency_s

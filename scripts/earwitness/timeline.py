@@ -64,6 +64,10 @@ class Stream:
         return [last[segment] for segment in sorted(last)]
 
     @property
+    def ends_on_a_partial(self) -> bool:
+        return any(last.text and not last.is_final for last in self.updates[-1:])
+
+    @property
     def first_partial_s(self) -> float | None:
         first = next((update.ms for update in self.updates if update.text), None)
         return None if first is None else max(0, first - self.onset_ms) / 1000

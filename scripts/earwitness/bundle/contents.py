@@ -16,7 +16,7 @@ STUDY_KEYS = {
 }  # fmt: skip
 _MEMBER = (
     r"^(bundle/figures\.json|bundle/(corpora|systems)/\w[\w.+@-]*\.json"
-    r"|evidence/(receipts|trials|audio)/[0-9a-f]{2}/[0-9a-f]{64}(\.\d+)?\.(json|wav))$"
+    r"|evidence/(receipts|candidates|audio)/[0-9a-f]{2}/[0-9a-f]{64}(\.\d+)?\.(json|wav))$"
 )
 
 

@@ -96,9 +96,9 @@ def _files_of(corpus: PackedCorpus, evidence: Evidence, with_audio: bool) -> Ite
     audio = {name for clip in corpus.clips for name in clip.audio_files}
     yield from (verified(evidence, name) for name in audio if with_audio)
     # So that a holdout does not arrive looking as if no other candidate had been tried on it.
-    for name, trial in evidence.all("trials", Trial):
+    for name, trial in evidence.all("candidates", Trial):
         if not audio.isdisjoint(trial.audio):
-            yield evidence.path("trials", name)
+            yield evidence.path("candidates", name)
 
 
 def _system(tables_by_corpus: Mapping[str, Path]) -> PackedSystem:

@@ -58,7 +58,7 @@ def register(study: Study, corpus: str, clips: Sequence[Clip], pins: Sequence[st
         return None
     candidate = required_pin(pins[0])
     trial = Trial(candidate=candidate, audio=audio, created=now("microseconds"))
-    evidence.put("trials", files.hash_json([candidate.fingerprint, audio]), trial)
+    evidence.put("candidates", files.hash_json([candidate.fingerprint, audio]), trial)
     return candidate.model_dump()
 
 
@@ -69,8 +69,8 @@ def standing(
     clips = [clip for clip in clips if is_guarded(clip.split) and clip.speech_expected]
     warnings = list(_seen_in_development(evidence, clips, watch)) if clips else []
     audio = {clip.audio_sha256 for clip in clips}
-    watch(evidence.root / "trials")
-    trials = [t for _, t in evidence.all("trials", Trial) if not audio.isdisjoint(t.audio)]
+    watch(evidence.root / "candidates")
+    trials = [t for _, t in evidence.all("candidates", Trial) if not audio.isdisjoint(t.audio)]
     if not (candidate and trials):
         unpinned = (
             "it has validation or holdout clips, but the study pins no `candidate` to test on them."

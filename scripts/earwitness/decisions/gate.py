@@ -82,7 +82,7 @@ def _of_load(
         for level in by_system[system]["levels"] if system in by_system else ():
             where, value = (
                 f"{system}, {level['concurrency']} at once",
-                level["metrics"][check.metric]["value"],
+                _value(check, level["metrics"][check.metric]),
             )
             if check.concurrency and level["concurrency"] not in check.concurrency:
                 continue
@@ -146,11 +146,15 @@ def _unmet(
                 yield Ruling("missing", name, f"no cell of the {key} `{value}` has `{metric}`")
 
 
+def _value(check: Check, metric: Report) -> float | None:
+    return metric.get(f"p{check.percentile}" if check.percentile else "value")
+
+
 def _metric(check: Check, cell: Report) -> tuple[str, float | None] | None:
     if check.metric == FAILURE_RATE:
         return FAILURE_RATE, cell["failed"] / cell["planned"]
     name = cell["primary"] if check.metric == "primary" else check.metric
-    return (name, cell["metrics"][name]["value"]) if name in cell["metrics"] else None
+    return (name, _value(check, cell["metrics"][name])) if name in cell["metrics"] else None
 
 
 def _held(check: Check, cell: Report, scores: pa.Table, study: Study) -> Iterator[Ruling]:
@@ -171,10 +175,11 @@ def _failures(failed: int, total: int) -> str:
 
 
 def _limited(check: Check, where: str, name: str, value: float, note: str) -> Iterator[Ruling]:
+    title = f"p{check.percentile} of {name}" if check.percentile else name
     for limit, sign, word in ((check.max, 1, "at most"), (check.min, -1, "at least")):
         if limit is not None:
             detail = (
-                f"{name} is {_shown(name, value)}, and must be {word} {_shown(name, limit)}{note}"
+                f"{title} is {_shown(name, value)}, and must be {word} {_shown(name, limit)}{note}"
             )
             yield Ruling("fail" if exceeds(sign * value, sign * limit) else "pass", where, detail)
 

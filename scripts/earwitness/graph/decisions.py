@@ -28,7 +28,7 @@ def problems(study: Study) -> Iterator[str]:
 def _of_check(check: Check, study: Study) -> Iterator[str]:
     # Not at the top, so that only a study with a gate waits for Arrow on every call.
     from earwitness.decisions.gate import FAILURE_RATE, is_of_load, takes_fractions
-    from earwitness.scoring.metrics import LOAD_METRICS, METRICS, rate_named
+    from earwitness.scoring.metrics import LOAD_METRICS, MEDIANS, METRICS, rate_named
 
     metrics = (
         LOAD_METRICS if check.concurrency else ["primary", FAILURE_RATE, *METRICS, *LOAD_METRICS]
@@ -50,6 +50,8 @@ def _of_check(check: Check, study: Study) -> Iterator[str]:
             as_rate(limit or 0)
         except ValueError as error:
             yield str(error)
+    if check.percentile and check.metric not in (*MEDIANS, "first_byte_s"):
+        yield f"`{check.metric}` is no median, so it has no `percentile`. Remove that."
     if is_of_load(check):
         yield from _of_load(check, study)
     if check.margin is None or is_of_load(check):
@@ -74,5 +76,6 @@ def _of_load(check: Check, study: Study) -> Iterator[str]:
         "min",
         "system",
         "concurrency",
+        "percentile",
     }:
         yield f"a load trial has no `{key}`. Remove it."

@@ -75,7 +75,7 @@ class Run:
         logs = (path.read_text(encoding="utf-8") for path in self._logs() if self._is_new(path))
         for message in {f"\n{text}".partition(f"\n{ERROR_PREFIX}")[2] for text in logs} - {""}:
             print(f"\n{ERROR_PREFIX}{message}", file=sys.stderr, flush=True)
-        if self._page.exists():
+        if self._page.exists() and not self._is_new(self._page):
             print(f"The report in {self.results} is from an earlier run.", file=sys.stderr)
 
     def _logs(self) -> list[Path]:

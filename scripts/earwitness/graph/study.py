@@ -20,8 +20,8 @@ from earwitness.resources import CONFIG
 from earwitness.rows import CLEAN
 from earwitness.sources import PUBLISHED, SOURCES, published
 from earwitness.study.keys import Section
-from earwitness.study.load import Kinds, load_study
 from earwitness.study.schema import Study
+from earwitness.study.validate import Kinds, load_study
 
 _KINDS: dict[str, Kinds] = {
     "source": SOURCES,

@@ -49,16 +49,17 @@ class Journal:
     def prompt_bytes(self, request: Request) -> int:
         return len(str(self.engine.options).encode())
 
-    def reserve(self, request: Request, last: Attempt) -> None:
+    def worst_usd(self, request: Request) -> float:
         seconds = request.duration_s
         # No prompt has more tokens than bytes.
         prompt = self.prompt_bytes(request)
-        worst = self.engine.price().worst(
+        return self.engine.price().worst(
             self.engine.longest_billed_s(seconds), self.engine.output_limit(seconds), prompt
         )
-        self.ledger.reserve(
-            charge_name(self.engine, last), self.name, Amount(1, seconds / 60, worst)
-        )
+
+    def reserve(self, request: Request, last: Attempt) -> None:
+        amount = Amount(1, request.duration_s / 60, self.worst_usd(request))
+        self.ledger.reserve(charge_name(self.engine, last), self.name, amount)
 
     def file(self, answer: Answer, number: int | None = None) -> Attempt:
         """Keep an answer under its attempt's number, or else under the next free one."""

@@ -8,39 +8,17 @@ from earwitness.errors import counted, some
 from earwitness.evidence import Evidence
 from earwitness.providers import runner, system_of
 from earwitness.providers.base import Engine
-from earwitness.providers.budget import Ledger, enforce
 from earwitness.providers.bundled import BundledSystem
 from earwitness.providers.hosted.base import Hosted
 from earwitness.providers.journal import Circumstances, Journal
-from earwitness.providers.load.levels import base_plan, levels, loaded_systems
 from earwitness.providers.outcomes import outcome, without_set_up_faults
-from earwitness.providers.plan import Plan, plan_system, totals
+from earwitness.providers.plan import Plan, plan_system
 from earwitness.providers.recorded import Recorded
 from earwitness.providers.streaming.clock import CHUNK_MS
+from earwitness.providers.whole import hold_to_budget
 from earwitness.rows import About, Clip, Outcome, State
-from earwitness.study.schema import Budget, Study
+from earwitness.study.schema import Study
 from earwitness.watch import Watch
-
-
-def plan_study(study: Study, clips: Sequence[Clip]) -> dict[str, Plan]:
-    """Each system's plan, and one for each level of the load trial that is still to run."""
-    systems = {name: system_of(section) for name, section in study.systems.items()}
-    found = {name: plan_system(system, clips, study, Watch()) for name, system in systems.items()}
-    for name in loaded_systems(study):
-        due = (
-            one
-            for one in levels(study, base_plan(study, systems[name], clips, Watch()))
-            if one.is_due
-        )
-        found |= {f"{name}, load at {level.concurrency}": level.plan for level in due}
-    return found
-
-
-def hold_to_budget(study: Study, clips: Sequence[Clip]) -> None:
-    """In each paying job, since the output of a rule for it would make every system's job stale."""
-    if study.budget != Budget():
-        ledger = Ledger(evidence := Evidence(study.evidence), study.id, study.budget)
-        enforce(study.budget, *totals(plan_study(study, clips).values(), evidence, ledger))
 
 
 def transcribe(
@@ -84,7 +62,7 @@ def transcribe(
             outcomes = without_set_up_faults(plan.tasks, outcomes)
         warnings = list(system.doubts([outcome.text for outcome in outcomes if outcome.text]))
 
-    warnings += [*_gaps(plan, outcomes, evidence), *filter(None, [undeleted])]
+    warnings += [*_gaps(plan, outcomes, evidence, bool(shards)), *filter(None, [undeleted])]
     states = {outcome.state for outcome in outcomes}
     facts: About = {
         "settings": study.systems[name],
@@ -148,7 +126,9 @@ def _delete_remote_copies(journal: Journal) -> str | None:
     return delete_copies(journal, journal.engine)
 
 
-def _gaps(plan: Plan, outcomes: Sequence[Outcome], evidence: Evidence) -> Iterator[str]:
+def _gaps(
+    plan: Plan, outcomes: Sequence[Outcome], evidence: Evidence, is_sharded: bool
+) -> Iterator[str]:
     def listed(state: str) -> tuple[str, Outcome | None]:
         found = [outcome for outcome in outcomes if outcome.state == state]
         clips = some(list(dict.fromkeys(outcome.clip for outcome in found)), 3)
@@ -158,9 +138,8 @@ def _gaps(plan: Plan, outcomes: Sequence[Outcome], evidence: Evidence) -> Iterat
     if first:
         advice = ""
         if isinstance(plan.system, Engine) and first.receipt_key:
-            again = (
-                "`earwitness reconcile`" if plan.system.at_most_once else "`-R transcribe_clips`"
-            )
+            rule = "request_shard" if is_sharded else "transcribe_clips"
+            again = "`earwitness reconcile`" if plan.system.at_most_once else f"`-R {rule}`"
             receipt = evidence.path("receipts", f"{first.receipt_key}.1")
             advice = f" The first one's receipt is {receipt}, and {again} can try them again."
         yield f"{tasks}: {first.error}. A failure scores as deletions.{advice}"
@@ -169,6 +148,11 @@ def _gaps(plan: Plan, outcomes: Sequence[Outcome], evidence: Evidence) -> Iterat
         yield (
             f"{tasks}: {first.error}. They may have been billed, so they are not sent again "
             "unless you allow it with `earwitness reconcile`."
+        )
+    if unfinished := [o.clip for o in outcomes if o.stream and o.stream.ends_on_a_partial]:
+        yield (
+            f"it ended {counted(len(unfinished), 'stream')} ({some(unfinished, 3)}) on a partial that "
+            "never became final. Only finals are scored."
         )
     if late := [o.clip for o in outcomes if o.stream and o.stream.lag_ms > CHUNK_MS]:
         yield (

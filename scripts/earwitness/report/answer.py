@@ -57,9 +57,9 @@ def headline(found: Sequence[Answer]) -> str:
 def _claim(rated: Sequence[Answer], found: Sequence[Answer]) -> str:
     first, is_part = rated[0], len(rated) < len(found)
     if first.state == "alone":
-        more = f", and results in {len(rated) - 1:,} more" if rated[1:] else ""
+        more = " No ranking has two systems to compare." if rated[1:] else ""
         return (
-            f"{first.leaders[0]} has {_best_rate(first.ranking)} in {first.ranking.language}{more}."
+            f"{first.leaders[0]} has {_best_rate(first.ranking)} in {first.ranking.language}.{more}"
         )
 
     def where(times: int) -> str:

@@ -149,6 +149,7 @@ def _board(ranking: Ranking, timed: set[str], show_holdout: bool) -> dict[str, A
         "name": ranking.short_title,
         "language": ranking.keys["language"],
         "unit": ranking.unit,
+        "wait": heading(charts.wait_metric(ranking.cells[0])),
         "isHidden": ranking.keys["split"] == "holdout" and not show_holdout,
         "measure": heading(ranking.primary) if ranking.primary else None,
         "systems": [
@@ -179,7 +180,7 @@ def _task(attempt: Attempt, ranking: Ranking, shows: dict[str, str]) -> list[Any
         if rate and (above < below if rate.better > 0 else above > 0):
             against.append(name)
             shows[name] = title
-    seconds = outcome.stream.final_delay_s if outcome.stream else outcome.latency_s
+    seconds = outcome.wait_s
     state = "" if outcome.state == "completed" else outcome.state.replace("_", " ")
     counts = [None, None] if errors is None or length is None else [int(errors), int(length)]
     return [

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
-from earwitness.report.ranking import Ranking, dollars, primary_value
+from earwitness.report.ranking import Ranking, dollars, heading, primary_value
 from earwitness.rows import About
 from earwitness.scoring.cells import Cell
 
@@ -38,10 +38,13 @@ def price(cell: Cell) -> float | None:
     return 0 if found is None and cell["timing"] else found
 
 
-def latency(cell: Cell) -> float | None:
+def wait_metric(cell: Cell) -> str:
     """How long the whole text takes, once the audio has ended."""
-    name = "final_delay_s" if cell["delivery"] == "stream" else "latency_s"
-    found: float | None = cell["metrics"].get(name, {}).get("value")
+    return "final_delay_s" if cell["delivery"] == "stream" else "latency_s"
+
+
+def latency(cell: Cell) -> float | None:
+    found: float | None = cell["metrics"].get(wait_metric(cell), {}).get("value")
     return found
 
 
@@ -66,14 +69,12 @@ class Scatter:
     up: list[tuple[float, str]]
 
 
-_AXES: dict[str, tuple[Callable[[Cell], float | None], Callable[[float], str]]] = {
-    "List price an hour": (price, lambda usd: dollars(usd) if usd < 0.1 else f"${usd:,.2f}"),
-    "Median latency": (latency, lambda seconds: f"{seconds:g} s"),
-}
-
-
 def scatters(ranking: Ranking) -> Iterator[Scatter]:
-    for title, (value_of, written) in _AXES.items():
+    axes: dict[str, tuple[Callable[[Cell], float | None], Callable[[float], str]]] = {
+        heading("usd_per_hour"): (price, dollars),
+        heading(wait_metric(ranking.cells[0])): (latency, lambda seconds: f"{seconds:g} s"),
+    }
+    for title, (value_of, written) in axes.items():
         pairs = (
             (cell, value_of(cell), primary_value(cell))
             for cell in ranking.cells
@@ -81,10 +82,7 @@ def scatters(ranking: Ranking) -> Iterator[Scatter]:
         )
         known = [(cell, x, y) for cell, x, y in pairs if x is not None and y is not None]
         if len(known) > 1 and any(x for _, x, _ in known):
-            is_delay = value_of is latency and ranking.keys["delivery"] == "stream"
-            yield _scatter(
-                "Median final delay" if is_delay else title, known, written, scale(ranking)
-            )
+            yield _scatter(title, known, written, scale(ranking))
 
 
 def _scatter(

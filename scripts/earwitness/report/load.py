@@ -7,16 +7,19 @@ from earwitness.report.ranking import NOT_MEASURED
 from earwitness.report.tables import Table
 from earwitness.rows import About
 
+# By metric and its field.
 _COLUMNS = {
-    "rtfx": ("RTFx", "{:,.1f}"),
-    "requests_per_s": ("Requests a second", "{:,.2f}"),
-    "latency_s": ("Median latency", "{:.2f} s"),
-    "p95_latency_s": ("p95 latency", "{:.2f} s"),
-    "first_byte_s": ("Median first byte", "{:.2f} s"),
-    "failure_rate": ("Failed", "{:.1%}"),
-    "peak_cpu": ("Peak CPU", "{:.0%}"),
-    "peak_memory_mb": ("Peak memory", "{:,.0f} MB"),
-    "peak_vram_mb": ("Peak VRAM", "{:,.0f} MB"),
+    ("rtfx", "value"): ("RTFx", "{:,.1f}"),
+    ("requests_per_s", "value"): ("Requests a second", "{:,.2f}"),
+    ("latency_s", "value"): ("Median latency", "{:.2f} s"),
+    ("latency_s", "p95"): ("p95 latency", "{:.2f} s"),
+    ("final_delay_s", "value"): ("Median final delay", "{:.2f} s"),
+    ("final_delay_s", "p95"): ("p95 final delay", "{:.2f} s"),
+    ("first_byte_s", "value"): ("Median first byte", "{:.2f} s"),
+    ("failure_rate", "value"): ("Failed", "{:.1%}"),
+    ("peak_cpu", "value"): ("Peak CPU", "{:.0%}"),
+    ("peak_memory_mb", "value"): ("Peak memory", "{:,.0f} MB"),
+    ("peak_vram_mb", "value"): ("Peak VRAM", "{:,.0f} MB"),
 }
 _NOTE = (
     "RTFx is seconds of audio a second. Failed requests were not tried again, and have no latency."
@@ -28,7 +31,7 @@ def table(loads: Sequence[About]) -> Table:
         (
             load["system"],
             level["concurrency"],
-            {name: own["value"] for name, own in level["metrics"].items()},
+            {(name, field): level["metrics"][name].get(field) for name, field in _COLUMNS},
         )
         for load in loads
         for level in load["levels"]
@@ -58,8 +61,6 @@ def sentences(loads: Sequence[About]) -> Iterator[str]:
                 f"timed as {TIMINGS[load['timing']]}, on {machine['cores']} {machine['architecture']} "
                 f"cores, {days}."
             )
-            if load["delivery"] == "stream":
-                yield f"{load['system']}: its latency is the delay to the final."
             if pace:
                 yield f"{load['system']} was held to {pace:g} requests a minute."
         for level in (level for level in load["levels"] if level not in done):

@@ -92,7 +92,7 @@ def is_fraction(metric: str) -> bool:
 # Columns of seconds that are pooled as a median, since a few slow requests would own a mean.
 MEDIANS = ("latency_s", "first_partial_s", "final_delay_s")
 LOAD_METRICS = (
-    "rtfx", "requests_per_s", "latency_s", "p95_latency_s", "first_byte_s", "p95_first_byte_s",
+    "rtfx", "requests_per_s", "latency_s", "final_delay_s", "first_byte_s",
     "failure_rate", "peak_cpu", "peak_memory_mb", "peak_vram_mb",
 )  # fmt: skip
 METRICS = [

@@ -2,7 +2,7 @@
 
 import re
 from decimal import Decimal
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -117,6 +117,14 @@ class Check(Settings, frozen=True):
     """One line of the gate. Its other keys choose cells, as a cell's keys of the same names."""
 
     metric: Annotated[str, AfterValidator(str.lower)] = "primary"
+    # In place of the median, of a metric that is one.
+    percentile: (
+        Annotated[
+            Literal[90, 95],
+            BeforeValidator(lambda value: {"90": 90, "95": 95}.get(str(value), value)),
+        ]
+        | None
+    ) = None
     max: Number | None = None
     min: Number | None = None
     margin: Annotated[Rate, Field(ge=0)] | None = None

@@ -126,6 +126,10 @@ class Study(Settings, frozen=True):
     judge: Section | None = None
 
     @property
+    def load_corpus(self) -> str:
+        return (self.load and self.load.corpus) or next(iter(self.corpora))
+
+    @property
     def results(self) -> Path:
         return Path("results", self.id)
 

@@ -35,10 +35,10 @@ def drive(level: Level, journal: Journal) -> Measured | None:
             ThreadPoolExecutor(level.concurrency) as pool,
         ):
             warm = list(pool.map(finish, keys[: level.warm_up]))
-            if not any(attempt.state == "completed" for attempt in warm):
+            if all(attempt.state == "not_run" for attempt in warm):
                 receipt = warm[0].receipt
                 raise SystemStopped(
-                    f"no request of the warm-up was answered ({receipt and receipt.error})"
+                    f"no request of the warm-up was taken ({receipt and receipt.error})"
                 )
             with meter or nullcontext():
                 started = time.perf_counter()

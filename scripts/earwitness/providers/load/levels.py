@@ -56,9 +56,7 @@ def loaded_systems(study: Study) -> list[str]:
 
 def base_plan(study: Study, system: System, clips: Sequence[Clip], watch: Watch) -> Plan:
     """The same seeded clips at every level."""
-    assert study.load
-    corpus = study.load.corpus or next(iter(study.corpora))
-    own = [clip for clip in clips if clip.lane == corpus and clip.speech_expected]
+    own = [clip for clip in clips if clip.lane == study.load_corpus and clip.speech_expected]
     own.sort(key=lambda clip: files.hash_json([study.seed, "load", clip.id]))
     once = study.model_copy(update={"modes": study.modes[:1], "repeats": None})
     return plan_system(system, own, once, watch)
@@ -69,12 +67,15 @@ def levels(study: Study, base: Plan) -> Iterator[Level]:
     engine = base.system
     assert study.load and isinstance(engine, Engine)
     load, evidence = study.load, Evidence(study.evidence)
+    # They change the figures, though no transcript.
+    pace = [getattr(engine, name, None) for name in ("requests_per_minute", "timeout_s")]
+    pace.append(engine.resources and engine.resources.threads)
     singles = (replace(task, asks=[ask]) for task in base.tasks for ask in task.asks)
     timed = list(islice(cycle(islice(singles, load.requests)), load.requests))
     for concurrency in load.concurrency if timed else ():
         tasks = [*islice(cycle(timed), load.warm_up * concurrency), *timed]
         stem = files.hash_json(
-            [study.id, load.label, concurrency, [task.asks[0].key for task in tasks]]
+            [study.id, load.label, concurrency, pace, [task.asks[0].key for task in tasks]]
         )
         for name in (f"{stem}.{number}" for number in count(1)):
             measured = evidence.get(KIND, name, Measured)

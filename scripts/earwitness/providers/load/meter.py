@@ -12,14 +12,10 @@ import pynvml
 _EVERY_S = 0.5
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def machine() -> dict[str, str | int]:
     return {
         "architecture": platform.machine(),
-        "cores": cores(),
+        "cores": (os.cpu_count() or 1),
         "memory_mb": psutil.virtual_memory().total >> 20,
     }
 
@@ -70,7 +66,7 @@ class Meter:
             sample = {"peak_memory_mb": size}
             # The clock of CPU time is too coarse for a last, short window.
             if not (has_ended and self.peaks):
-                sample["peak_cpu"] = min(1, (seconds - used) / (now - then) / cores())
+                sample["peak_cpu"] = min(1, (seconds - used) / (now - then) / (os.cpu_count() or 1))
             if self._idle_vram_mb is not None and (vram_mb := _vram_mb()) is not None:
                 sample["peak_vram_mb"] = vram_mb - self._idle_vram_mb
             self.peaks |= {

@@ -12,6 +12,8 @@ from earwitness.providers.base import Transcript
 from earwitness.timeline import SAMPLE_RATE, Stream, Update, Word
 
 CHUNK_MS = 100
+# Where a clip is one segment, each partial repeats all before it, so the work grows with the square.
+LONGEST_SEGMENT_S = 600
 
 
 class Playback:
@@ -33,6 +35,7 @@ class Playback:
             finer = soxr.resample(samples.astype(np.float32), SAMPLE_RATE, sample_rate)
             samples = np.rint(finer).clip(-32768, 32767).astype("<i2")
         self._samples, self._rate = samples, sample_rate
+        self.has_sound = bool(samples.any())
         self._started: float | None = None
         self._events: list[JsonValue] = []
         self._lag_ms = 0

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import JsonValue
+from pydantic import JsonValue, field_validator
 
 from earwitness import languages
 from earwitness.providers.base import Request, Transcript
@@ -22,6 +22,15 @@ class ElevenLabsStream(Streaming, frozen=True):
     default_variable = elevenlabs.ElevenLabs.default_variable
 
     model: str = "scribe_v2_realtime"
+
+    @field_validator("options")
+    @classmethod
+    def _commit_by_hand(cls, options: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        if "commit_strategy" in options:
+            raise ValueError(
+                "the option `commit_strategy` is refused: with another, nothing tells a stream's end."
+            )
+        return options
 
     def headers(self, key: str) -> dict[str, str]:
         return {"xi-api-key": key}
@@ -66,7 +75,13 @@ class ElevenLabsStream(Streaming, frozen=True):
         )
 
     def error_in(self, message: Any) -> str | None:
-        return f"{message.get('message_type')}: {message['error']}" if "error" in message else None
+        # Our commit is throttled if the service has just made its own, which leaves nothing to commit.
+        kind = message.get("message_type")
+        return (
+            f"{kind}: {message['error']}"
+            if "error" in message and kind != "commit_throttled"
+            else None
+        )
 
     def read(self, reply: Any) -> Transcript:
         updates, words, named, segment = [], list[Word](), None, 0

@@ -7,7 +7,7 @@ from pydantic import JsonValue
 from earwitness.providers.base import Request, Transcript
 from earwitness.providers.hosted.calls import Call
 from earwitness.providers.streaming.base import Streaming, in_base64
-from earwitness.providers.streaming.clock import events_of, transcript_of
+from earwitness.providers.streaming.clock import LONGEST_SEGMENT_S, events_of, transcript_of
 from earwitness.providers.vendors.openai import OpenAI
 from earwitness.providers.vendors.replies import text_of
 from earwitness.timeline import Update
@@ -23,6 +23,7 @@ class OpenAIStream(Streaming, frozen=True):
     default_url = OpenAI.default_url
     default_variable = OpenAI.default_variable
     shortest_s = 0.1
+    longest_s = LONGEST_SEGMENT_S
     sample_rate = 24_000
 
     model: str = "gpt-live-transcribe"

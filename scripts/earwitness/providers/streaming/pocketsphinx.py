@@ -8,9 +8,14 @@ from pydantic import JsonValue
 
 from earwitness.providers.base import Model, Request, Transcript
 from earwitness.providers.pocketsphinx import PocketSphinx, result_of, words_of
-from earwitness.providers.streaming.clock import Playback, events_of, transcript_of
-from earwitness.rows import Delivery, Timing
-from earwitness.timeline import Update
+from earwitness.providers.streaming.clock import (
+    LONGEST_SEGMENT_S,
+    Playback,
+    events_of,
+    transcript_of,
+)
+from earwitness.rows import Clip, Delivery, Mode, Timing
+from earwitness.timeline import SAMPLE_RATE, Update
 
 
 class PocketSphinxStream(PocketSphinx, frozen=True):
@@ -19,6 +24,11 @@ class PocketSphinxStream(PocketSphinx, frozen=True):
     @property
     def timing(self) -> Timing:
         return "stream_local"
+
+    def cannot(self, clip: Clip, mode: Mode, model: Model | None) -> str | None:
+        if max(part.samples for part in clip.parts) > LONGEST_SEGMENT_S * SAMPLE_RATE:
+            return f"longer than a stream's {LONGEST_SEGMENT_S} s; `cut_at_pauses_s` would cut them for all"
+        return super().cannot(clip, mode, model)
 
     def load(self, model: Model, threads: int) -> Callable[[Request], JsonValue]:
         decoder = self.decoder()

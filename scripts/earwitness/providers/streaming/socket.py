@@ -11,10 +11,10 @@ from urllib.parse import urlencode
 from pydantic import JsonValue
 from websockets.exceptions import (
     ConnectionClosed,
-    ConnectionClosedOK,
     InvalidStatus,
     WebSocketException,
 )
+from websockets.frames import CloseCode
 from websockets.sync.client import ClientConnection, reconnect
 
 from earwitness.limits import MAX_REPLY_BYTES
@@ -36,7 +36,8 @@ _NO_KEY = re.compile(
     r"(?i)auth_error|unauthori|not authori|api.?key|unaccepted_terms|insufficient.(fund|bal)|\b400[12]\b"
 )
 _BUSY = re.compile(
-    r"(?i)rate.?limit|concurren|too many|resource.?exhausted|queue_overflow|exceeded your|\b(3009|1013)\b"
+    r"(?i)rate.?limit|concurren|too many|resource.?exhausted|queue_overflow|exceeded your"
+    r"|\b(1013|3009|4102)\b"
 )
 
 
@@ -149,21 +150,21 @@ class _Talk:
                 until = ends if quiet_s is None else min(ends, time.monotonic() + quiet_s)
                 if (message := self._next(until)) is not None:
                     quiet_s = self.engine.quiet_s(message)
-                elif quiet_s is None:
+                    continue
+                stream = self.engine.read(self.playback.reply()).stream
+                assert stream
+                if until == ends and (quiet_s is None or stream.ends_on_a_partial):
                     raise TimeoutError(f"it had not finished {self.patience_s:g} s after the audio")
-                else:
-                    quiet_s = None if self._shows_a_partial() else 0
-        except ConnectionClosedOK:
-            if quiet_s is None and not self.engine.ends_by_closing:
+                # Quiet is no end while a text is open, or while sound has had no answer at all.
+                is_waiting = stream.ends_on_a_partial or (
+                    self.playback.has_sound and not stream.updates
+                )
+                if until == ends or not is_waiting:
+                    return
+        except ConnectionClosed as closed:
+            is_orderly = closed.rcvd is not None and closed.rcvd.code == CloseCode.NORMAL_CLOSURE
+            if not is_orderly or (quiet_s is None and not self.engine.ends_by_closing):
                 raise
-
-    def _shows_a_partial(self) -> bool:
-        stream = self.engine.read(self.playback.reply()).stream
-        return (
-            any(last.text and not last.is_final for last in stream.updates[-1:])
-            if stream
-            else False
-        )
 
     def _listen(self, until: float, is_enough: Callable[[Any], bool]) -> bool:
         return any(map(is_enough, iter(lambda: self._next(until), None)))

@@ -31,7 +31,7 @@ function setUpPicker(section) {
       system.latency === null ? "not known" : `${system.latency.toFixed(2)} s`,
       system.times ? "yes" : "no",
     ];
-    const head = row("th", ["System", board.measure, "95% interval", "Price an hour", "Median latency", "Word times"]);
+    const head = row("th", ["System", board.measure, "95% interval", "Price an hour", board.wait, "Word times"]);
     $(".result", section).replaceChildren(best ? el("table", { class: "dense" }, el("thead", null, head), el("tbody", null, fitting.map((system) => row("td", cells(system))))) : "");
   }
 

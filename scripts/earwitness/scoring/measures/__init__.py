@@ -10,12 +10,12 @@ from earwitness.scoring.measures.drift import DRIFT
 from earwitness.scoring.measures.non_speech import NON_SPEECH
 from earwitness.scoring.measures.punctuation import PUNCTUATION
 from earwitness.scoring.measures.speakers import SPEAKERS
-from earwitness.scoring.measures.streaming import STREAMING
+from earwitness.scoring.measures.streaming import STREAMS
 from earwitness.scoring.measures.tags import TAGS
 from earwitness.scoring.measures.terms import TERMS
 from earwitness.scoring.rate import BREAKDOWN
 
-MEASURES = (TERMS, TAGS, NON_SPEECH, DRIFT, PUNCTUATION, SPEAKERS, CAPTIONS, STREAMING)
+MEASURES = (TERMS, TAGS, NON_SPEECH, DRIFT, PUNCTUATION, SPEAKERS, CAPTIONS, STREAMS)
 SCHEMA = pa.schema(
     {name: kind for measure in MEASURES for name, kind in measure.columns.items()}
     | {BREAKDOWN: pa.map_(pa.string(), pa.int64())}

@@ -105,7 +105,7 @@ def _ratio(above: str, below: str, better: int, unit: str | None = None) -> Rate
     return Rate(above, (below,), {above: above, below: below}, better, share=not unit, unit=unit)
 
 
-STREAMING = Measure(
+STREAMS = Measure(
     _count,
     dict.fromkeys(_SECONDS, pa.float64()) | dict.fromkeys(_WHOLE, pa.int64()),
     {
