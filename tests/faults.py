@@ -1,6 +1,5 @@
 """Kill runs at every step, lose replies and start two at once, while the server counts its bills."""
 
-import multiprocessing
 import os
 import random
 import signal
@@ -12,7 +11,7 @@ from earwitness.evidence import Evidence
 from earwitness.graph.study import open_study
 from earwitness.providers import receipts
 from earwitness.providers.doubtful import doubtful
-from helpers import hosted, tone
+from helpers import FORKS, hosted, tone
 
 STEPS = [
     f"{when} {kind}"
@@ -21,8 +20,6 @@ STEPS = [
 ]
 STEPS += ["request arrives", "request is billed"]
 CLIPS = 12
-_processes = multiprocessing.get_context("forkserver")
-_processes.set_forkserver_preload(["faults", "earwitness.providers.hosted.sender"])
 
 
 def run(workspace, environment, step, skipped):
@@ -81,9 +78,7 @@ def trial(workspace, service, provider, seed):
     for step in [*rng.sample(steps, len(steps)), None, None]:
         doomed[:] = [step] if step and step.startswith("request") else []
         arguments = workspace, {"TEST_KEY": os.environ["TEST_KEY"]}, step, rng.choice([0, 0, 1])
-        started = [
-            _processes.Process(target=run, args=arguments) for _ in range(rng.choice([1, 1, 2]))
-        ]
+        started = [FORKS.Process(target=run, args=arguments) for _ in range(rng.choice([1, 1, 2]))]
         running.clear()
         for process in started:
             process.start()

@@ -61,20 +61,27 @@ def collected(path, evidence, seed=1, **settings):
     return collect("calls", source, seed, evidence, Watch())
 
 
-_FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(
-    ["snakemake.cli", "snakemake.report.html_reporter", "smart_open", "av", "httpx", "langcodes"]
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload(
+    [
+        "snakemake.cli",
+        "snakemake.report.html_reporter",
+        "smart_open",
+        "earwitness.graph.run",
+        "earwitness.graph.needs",
+        "earwitness.providers.hosted.sender",
+    ]
 )
 
 
 def python(*arguments, cwd=None, environment=None):
     """`python -m ...`, with its status and output.
 
-    Most of a short run is the import of Snakemake, so it is forked from a process that has done that.
+    Most of a short run is imports, so it is forked from a process that has done them.
     """
     arguments, environment = list(map(str, arguments)), os.environ | (environment or {})
     with tempfile.NamedTemporaryFile("r") as output:
-        process = _FORKS.Process(
+        process = FORKS.Process(
             target=forked.run, args=(arguments, cwd or Path.cwd(), environment, output.name)
         )
         process.start()
