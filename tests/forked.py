@@ -1,4 +1,4 @@
-"""The child's side of `helpers.python`. It imports nothing of ours, which a test may have replaced."""
+"""The child's side of `helpers.python`. Apart from that module, whose imports it does not need."""
 
 import os
 import runpy
@@ -12,6 +12,5 @@ def run(arguments, cwd, environment, output):
     descriptor = os.open(output, os.O_WRONLY | os.O_APPEND)
     for standard in (1, 2):
         os.dup2(descriptor, standard)
-    sys.path[:0] = filter(None, environment.get("PYTHONPATH", "").split(os.pathsep))
     sys.argv = arguments
     runpy.run_module(arguments[0], run_name="__main__", alter_sys=True)

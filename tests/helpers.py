@@ -199,9 +199,16 @@ class Workspace:
         )
 
     def snakemake(self, *arguments, succeeds=True):
-        status, output = python(
-            *self._command(arguments), cwd=self.folder, environment=self.environment
-        )
+        if "PYTHONPATH" in self.environment:
+            # It may replace what a forked run has imported already.
+            with self.start(*arguments) as process:
+                output = process.communicate(timeout=600)[0]
+            status = process.returncode
+            assert "Traceback" not in output, output
+        else:
+            status, output = python(
+                *self._command(arguments), cwd=self.folder, environment=self.environment
+            )
         assert (status == 0) == succeeds, output[-3000:]
         return output
 

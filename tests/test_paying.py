@@ -81,7 +81,8 @@ def test_list_prices_have_minimums_and_dates():
         == 0.1
     )
     before, after = (
-        prices.listed("gemini", "gemini-3.8-flash", day) for day in ("2026-12-31", "2027-01-01")
+        prices.listed("gemini", "gemini-3.8-flash", "batch", day)
+        for day in ("2026-12-31", "2027-01-01")
     )
     assert after.cost(1, (100, 10)) == 2 * before.cost(1, (100, 10))
     both = system_of(

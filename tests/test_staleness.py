@@ -10,6 +10,7 @@ import pytest
 from helpers import CHECKOUT, edit, stand_in, tone
 
 SUMMARIES = {"summarise_scores", "take_inventory", "render_report", "report"}
+SCORED = {"summarise_scores", "scores"}
 AUDITED = SUMMARIES | {"audit_transcripts"}
 
 
@@ -68,15 +69,15 @@ def test_changing_scoring_code_starts_no_transcription(workspace):
 
 
 def test_nothing_is_transcribed_twice(workspace):
-    workspace.snakemake()
+    workspace.snakemake("scores")
     edit(workspace.manifest, "of 200", "of 250")
-    workspace.build()
+    workspace.build("scores")
     assert workspace.errors() == {"ours": 1}
     workspace.study["systems"] = {"renamed": stand_in()}
-    workspace.snakemake()
-    workspace.snakemake("-F")
+    workspace.snakemake("scores")
+    workspace.snakemake("scores", "-F")
     shutil.rmtree(workspace.folder / "results")
-    workspace.snakemake()
+    workspace.snakemake("scores")
     assert workspace.errors() == {"renamed": 1}
     assert len(workspace.calls()) == 3
 
@@ -89,32 +90,32 @@ def test_replaced_files_are_noticed(workspace):
         "ours": stand_in(artifacts=["weights.bin"]),
         "saved": {"provider": "recorded", "path": "saved.csv"},
     }
-    workspace.snakemake()
+    workspace.snakemake("scores")
 
     overwrite_unseen(saved, lambda path: edit(path, "of 200", "of 900"))
-    assert workspace.build() == jobs_of("saved") | AUDITED
+    assert workspace.build("scores") == jobs_of("saved") | SCORED
     overwrite_unseen(weights, lambda path: path.write_text("later"))
-    assert workspace.build() == jobs_of("ours") | AUDITED
+    assert workspace.build("scores") == jobs_of("ours") | SCORED
     assert len(workspace.calls()) == 6
     overwrite_unseen(workspace.folder / "t400.wav", lambda path: tone(path, 500))
-    workspace.build()
+    workspace.build("scores")
     assert workspace.calls()[6:] == ["500 en"]
     assert workspace.errors() == {"ours": 1, "saved": 1}
-    assert workspace.build() == set()
+    assert workspace.build("scores") == set()
 
 
 def test_a_file_added_to_a_folder_is_noticed_even_after_losing_snakemakes_records(workspace):
     tone(workspace.folder / "audio/a.wav", 200).with_suffix(".txt").write_text("tone of 200 hertz")
     workspace.study["corpora"]["calls"]["path"] = "audio"
-    workspace.snakemake()
+    workspace.snakemake("scores")
     tone(workspace.folder / "audio/sub/b.wav", 300).with_suffix(".txt").write_text("tone of")
-    workspace.snakemake()
+    workspace.snakemake("scores")
     assert workspace.errors() == {"ours": 2}
 
     shutil.rmtree(workspace.folder / ".snakemake")
     tone(workspace.folder / "audio/a.wav", 500)
     workspace.study["systems"]["ours"]["version"] = "2"
-    workspace.build()
+    workspace.build("scores")
     assert workspace.errors() == {"ours": 3}
     assert workspace.report()["provenance"]["systems"]["ours"]["model"] == "2"
 
