@@ -19,7 +19,10 @@ from earwitness.study.policies import Publish
 from earwitness.study.schema import Study
 
 TEMPLATES = Path(__file__).parent / "templates"
-_WORDING = [*TEMPLATES.iterdir(), html.TEMPLATES / "theme.css", html.TEMPLATES / "tables.html"]
+_WORDING = [
+    *TEMPLATES.iterdir(),
+    *(html.TEMPLATES / name for name in ("head.html", "tables.html", "theme.css")),
+]
 
 
 def write_site(
