@@ -11,5 +11,6 @@ if ($("#picker")) {
   setUpPicker($("#picker"));
   setUpVersus($("#versus"));
 }
+for (const link of document.querySelectorAll("nav a")) link.hidden = $(link.hash).hidden;
 setUpBrowser($("#clips"));
 reveal();
