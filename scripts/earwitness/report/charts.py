@@ -1,11 +1,10 @@
 """Where things go in the page's charts."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from earwitness.report.ranking import Ranking, dollars, heading, primary_value
-from earwitness.rows import About
 from earwitness.scoring.cells import Cell
 
 # The plot's box, in a picture of 400 by 250.
@@ -108,42 +107,3 @@ def _scatter(
         )
     up = [(y_at(value), f"{100 * value:g}%") for value in ticks(top)]
     return Scatter(title, points, [(x_at(value), written(value)) for value in across], up)
-
-
-@dataclass(frozen=True)
-class Drawing:
-    # Each rule's centre and its number of jobs.
-    nodes: dict[str, tuple[float, float, int]]
-    edges: list[tuple[str, str]]
-    width: int
-    height: int
-
-
-def rule_graph(rules: Mapping[str, About]) -> Drawing | None:
-    """The rules before the report, in rows. An edge that a longer path implies is left out."""
-    # A workflow that uses ours as a module may have renamed it.
-    if not (last := next((name for name in rules if "render_report" in name), None)):
-        return None
-
-    def before(rule: str, seen: frozenset[str] = frozenset()) -> set[str]:
-        direct = set(rules[rule]["after"]) - seen - {rule}
-        return direct.union(*(before(other, seen | {rule}) for other in direct))
-
-    earlier = {rule: before(rule) for rule in {last, *before(last)}}
-    depth: dict[str, int] = {}
-    for rule in sorted(earlier, key=lambda rule: (len(earlier[rule]), rule)):
-        depth[rule] = 1 + max((depth.get(other, 0) for other in earlier[rule]), default=-1)
-    rows = [[rule for rule in depth if depth[rule] == n] for n in range(max(depth.values()) + 1)]
-    width = 200 * max(map(len, rows))
-    nodes = {
-        rule: (width / 2 + 200 * (place - (len(row) - 1) / 2), 20.0 + 56 * n, rules[rule]["jobs"])
-        for n, row in enumerate(rows)
-        for place, rule in enumerate(row)
-    }
-    edges = [
-        (other, rule)
-        for rule in nodes
-        for other in sorted(earlier[rule])
-        if not any(other in earlier[between] for between in earlier[rule] - {other})
-    ]
-    return Drawing(nodes, edges, width, 56 * len(rows) - 16)

@@ -25,6 +25,7 @@ from earwitness.report.clips import Archive
 from earwitness.report.lost_terms import failures
 from earwitness.report.mistakes import error_label, mistakes
 from earwitness.report.results import Report
+from earwitness.report.rule_graph import rule_graph
 from earwitness.rows import CLEAN, About
 from earwitness.study.schema import Study
 
@@ -73,7 +74,7 @@ def render(
             page,
             study.embed_audio,
         ),
-        graph=charts.rule_graph(rules),
+        graph=rule_graph(rules),
         unsupported=ranking.unsupported_lines(report["unsupported"]),
         failures=failures,
         answer=answer,
