@@ -38,12 +38,18 @@ def test_totals_agree_with_jiwer(seed):
 
 
 @pytest.mark.parametrize("noise", [0.01, 0.2, 0.9])
-def test_long_texts_keep_the_exact_total_whatever_the_guess(noise):
+@pytest.mark.parametrize("form", [list, "".join])
+def test_long_texts_keep_the_exact_total(noise, form):
     rng = random.Random(1)
     said = rng.choices("abcdefgh", k=9000)
     heard = [new for old in said for new in (words(rng, 2) if rng.random() < noise else [old])]
-    for guess in (0, 1, 8000):
-        assert sum(count_edits(said, heard, guess)[1:]) == Levenshtein.distance(said, heard)
+    # A passage that is also heard too early looks like a place to cut and is none.
+    early = heard[:100] + said[500:540] + heard[100:]
+    for other in (heard, heard[3000:], heard * 2, heard[4000:] + heard[:4000], early, []):
+        hits, substitutions, deletions, insertions = count_edits(form(said), form(other))
+        assert substitutions + deletions + insertions == Levenshtein.distance(said, other)
+        assert hits + substitutions + insertions == len(other)
+        assert min(hits, substitutions, deletions, insertions) >= 0
 
 
 def documented_tie_break(said, heard):

@@ -3,7 +3,7 @@
 Pass lists for words, and strings for characters.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -11,6 +11,8 @@ from rapidfuzz.distance import Levenshtein
 Tokens = Sequence[str]
 # From this length on, it pays to search outwards from the diagonal.
 _LONG = 2000
+# Long texts are cut about this often, inside a passage of this length that both have.
+_PIECE, _PASSAGE = 500, 30
 
 
 class Step(NamedTuple):
@@ -19,26 +21,52 @@ class Step(NamedTuple):
     hypothesis: Tokens
 
 
-def _hint(reference: Tokens, expected: int = 0) -> int | None:
-    return (expected or len(reference) // 5) if len(reference) > _LONG else None
+def _hint(reference: Tokens) -> int | None:
+    return len(reference) // 5 if len(reference) > _LONG else None
 
 
 def distance(reference: Tokens, hypothesis: Tokens) -> int:
     return Levenshtein.distance(reference, hypothesis, score_hint=_hint(reference))
 
 
-def count_edits(
-    reference: Tokens, hypothesis: Tokens, expected: int = 0
-) -> tuple[int, int, int, int]:
-    """Hits, substitutions, deletions and insertions. A guess at their number only saves time."""
-    edits = Levenshtein.editops(
-        reference, hypothesis, score_hint=_hint(reference, expected)
-    ).as_list()
-    substitutions = [edit[0] for edit in edits].count("replace")
+def count_edits(reference: Tokens, hypothesis: Tokens) -> tuple[int, int, int, int]:
+    """Hits, substitutions, deletions and insertions."""
+    if len(reference) > _LONG and isinstance(reference, str) and isinstance(hypothesis, str):
+        edits = _edits_in_pieces(reference, hypothesis)
+    else:
+        edits = _edits(reference, hypothesis)
+    substitutions = edits.count("replace")
     # The two lengths give the difference of deletions and insertions, and the edits their sum.
     deletions = (len(edits) - substitutions + len(reference) - len(hypothesis)) // 2
     insertions = len(edits) - substitutions - deletions
     return len(reference) - substitutions - deletions, substitutions, deletions, insertions
+
+
+def _edits(reference: Tokens, hypothesis: Tokens, fewest: int | None = None) -> list[str]:
+    edits = Levenshtein.editops(reference, hypothesis, score_hint=fewest or _hint(reference))
+    return [edit[0] for edit in edits.as_list()]
+
+
+def _edits_in_pieces(reference: str, hypothesis: str) -> list[str]:
+    """Tracing pieces is cheap, and so is the proof that the whole has no shorter path."""
+    edits = [edit for pair in _pieces(reference, hypothesis) for edit in _edits(*pair)]
+    fewest = Levenshtein.distance(reference, hypothesis, score_cutoff=len(edits))
+    return edits if len(edits) == fewest else _edits(reference, hypothesis, fewest)
+
+
+def _pieces(reference: str, hypothesis: str) -> Iterator[tuple[str, str]]:
+    i = j = 0
+    for at in range(_PIECE, len(reference) - _PASSAGE, _PASSAGE):
+        if at < i + _PIECE:
+            continue
+        passage, reach = reference[at : at + _PASSAGE], 2 * (at - i)
+        found = hypothesis.find(passage, j, j + reach)
+        # A passage that is said twice may have been found at its other place.
+        if found >= 0 and reference.count(passage, i, i + reach + _PIECE) == 1:
+            cut = at + _PASSAGE // 2, found + _PASSAGE // 2
+            yield reference[i : cut[0]], hypothesis[j : cut[1]]
+            i, j = cut
+    yield reference[i:], hypothesis[j:]
 
 
 def align(reference: Tokens, hypothesis: Tokens) -> list[Step]:

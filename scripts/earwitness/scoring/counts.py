@@ -2,7 +2,6 @@
 
 import operator
 from collections.abc import Callable, Iterable, Sequence
-from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -82,10 +81,7 @@ class Scorer:
         wrong = np.flatnonzero(list(map(operator.ne, references, hypotheses)))
         said, written = ([texts[row] for row in wrong] for texts in (references, hypotheses))
         for unit, split in SPLIT.items():
-            # A wrong word has two to four wrong letters, and too low a guess costs a second search.
-            follows_words = unit == "char" and self._unit == "word"
-            expected = (4 * columns["word_errors"][wrong]).tolist() if follows_words else repeat(0)
-            edits = map(count_edits, map(split, said), map(split, written), expected)
+            edits = map(count_edits, map(split, said), map(split, written))
             counts = np.zeros((4, len(references)), np.int64)
             counts[0] = _lengths(columns["reference_scored"], unit)
             counts[:, wrong] = np.array(list(edits), np.int64).reshape(-1, 4).T

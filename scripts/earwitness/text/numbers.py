@@ -7,10 +7,10 @@ knows, and those spellings become the numeral in both.
 
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
+from itertools import compress, count
 from typing import Any
 
 from earwitness import languages
@@ -91,17 +91,16 @@ class Numbers:
         changes = {form: numeral for numeral in numerals for form in self._spelled(numeral)}
         changes |= self._fixed
         # Longest first, so that "twenty five" is not taken for 20 and 5.
-        forms = sorted(changes, key=len, reverse=True)
         if not self._spaced:
-            for form in forms:
+            for form in sorted(changes, key=len, reverse=True):
                 texts = [text.replace(form, changes[form]) for text in texts]
             return self._tidied(" ".join(texts[0].split())), self._tidied(
                 " ".join(texts[1].split())
             )
-        by_first_word = defaultdict(list)
-        for form in forms:
-            by_first_word[form.partition(" ")[0]].append((form.split(), changes[form]))
-        first, second = (self._tidied(_replaced(text.split(), by_first_word)) for text in texts)
+        longest: dict[str, int] = {}
+        for word, *rest in map(str.split, changes):
+            longest[word] = max(longest.get(word, 0), 1 + len(rest))
+        first, second = (self._tidied(_replaced(text.split(), changes, longest)) for text in texts)
         return first, second
 
     def _tidied(self, text: str) -> str:
@@ -197,12 +196,13 @@ def _spoken_amount(match: re.Match[str]) -> str:
     return f"{amount}{scale} {_CURRENCIES[sign]}"
 
 
-def _replaced(words: list[str], forms: Mapping[str, list[tuple[list[str], str]]]) -> str:
+def _replaced(words: list[str], changes: Mapping[str, str], longest: Mapping[str, int]) -> str:
+    """`longest` has the most words of any form, by its first."""
     done = 0
-    for at in [at for at, word in enumerate(words) if word in forms]:
-        for form, numeral in forms[words[at]] if at >= done else ():
-            if words[at : at + len(form)] == form:
-                done = at + len(form)
-                words[at:done] = [numeral] + [""] * (len(form) - 1)
+    for at in compress(count(), list(map(longest.__contains__, words))):
+        ends = range(min(at + longest[words[at]], len(words)), at, -1) if at >= done else ()
+        for end in ends:
+            if (numeral := changes.get(" ".join(words[at:end]))) is not None:
+                words[at:end], done = [numeral] + [""] * (end - at - 1), end
                 break
     return " ".join(filter(None, words))
