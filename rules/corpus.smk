@@ -139,6 +139,9 @@ rule revise_clips:
 rule join_clips:
     input:
         clips=lambda wildcards: expand(CLIPS, corpus=STUDY.corpora[wildcards.corpus]["corpus"])[0],
+        collected=lambda wildcards: expand(
+            COLLECTED, corpus=STUDY.corpora[wildcards.corpus]["corpus"]
+        )[0],
     output:
         clips=CLIPS,
     log:

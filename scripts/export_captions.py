@@ -12,7 +12,7 @@ snakemake: Snakemake
 
 with running(snakemake) as job:
     clips = tables.read_rows(Path(snakemake.input.clips), Clip)
-    shown = [clip for clip in clips if clip.split != "holdout" or job.study.show_holdout]
+    shown = [clip for clip in clips if not clip.is_hidden(job.study.show_holdout)]
     folder = Path(snakemake.output.folder)
     written = export(shown, tables.read_rows(Path(snakemake.input.transcripts), Outcome), folder)
     why = "" if written else " They need word times or cues, and a holdout's need `show_holdout`."

@@ -11,9 +11,15 @@ from earwitness.sources.joined import Joined
 snakemake: Snakemake
 
 with running(snakemake) as job:
+    revised = tables.read_rows(Path(snakemake.input.clips), Clip)
+    collected = tables.read_rows(Path(snakemake.input.collected), Clip)
+    if job.study.selection:
+        selected = {clip.id for clip in revised}
+        collected = [clip for clip in collected if clip.id in selected]
     clips, about = Joined.model_validate(snakemake.params.settings).join(
         snakemake.wildcards.corpus,
-        tables.read_rows(Path(snakemake.input.clips), Clip),
+        collected,
+        revised,
         Evidence(job.study.evidence),
         job.watch,
         job.study.cut_at_pauses_s,

@@ -29,6 +29,8 @@ from earwitness.providers.journal import Circumstances
 from earwitness.providers.transcribe import transcribe
 from earwitness.report.summary import account_of_scores, summarise
 from earwitness.rows import Clip
+from earwitness.scoring.measures import terms
+from earwitness.scoring.measures.places import Texts
 from earwitness.scoring.rules import Counting
 from earwitness.scoring.tasks import score_tasks
 from earwitness.sources import published
@@ -109,6 +111,10 @@ def audited(clips, **systems):
             for o, row in zip(outcomes, scores.to_pylist(), strict=True)
         ]
     return tasks
+
+
+def findings(reference, hypothesis, declared, language):
+    return list(terms.findings(Texts(reference, hypothesis, language), reference, declared))
 
 
 def edit(path, old, new):

@@ -15,8 +15,10 @@ from earwitness.audits.inspection import inspect, zero_runs
 from earwitness.rows import Outcome
 from earwitness.scoring.align import distance
 from earwitness.scoring.matches import time_errors
+from earwitness.sources.joined import Joined
 from earwitness.text.letters import scripts_of, writing_of
 from earwitness.timeline import Word
+from earwitness.watch import Watch
 from helpers import DEMO_CLIPS, audited, collected, edit, hosted, sine, tone
 
 LATIN, HINDI, URDU = (
@@ -398,3 +400,27 @@ def test_joined_recordings_keep_their_offsets_and_are_reported_apart(workspace, 
         e for entry in workspace.result("readiness")["languages"] for e in entry["evidence"]
     ]
     assert [entry["corpus"] for entry in evidence_rows] == ["calls"]
+
+
+def test_neither_a_larger_sample_nor_a_review_moves_a_clip_to_another_recording(
+    workspace, evidence
+):
+    names = [tone(workspace.folder / f"t{p}.wav", p).name for p in range(200, 1400, 100)]
+    workspace.manifest.write_text("\n".join(["audio,text", *(f"{name},a tone" for name in names)]))
+    source = Joined(source="joined", corpus="calls", pause_ms=0, max_duration_s=1.5)
+
+    def joined(clips, revised):
+        made, _ = source.join("long", clips, revised, evidence, Watch(), None)
+        return [(clip.audio_sha256, clip.reference_kind) for clip in made]
+
+    few, more = (
+        collected(workspace.manifest, evidence, clips_per_language=n, reference_kind="unverified")[
+            0
+        ]
+        for n in (6, 9)
+    )
+    before = joined(more, more)
+    assert joined(few, few) == before[:2]
+    checked = [replace(clip, reference_kind="human", reviewer="model") for clip in more[:4]]
+    assert joined(more, checked + more[4:]) == [(before[0][0], "human"), *before[1:]]
+    assert joined(more, more[1:])[1:] == before[1:]

@@ -178,6 +178,7 @@ def test_only_the_last_bits_of_a_float_and_new_figures_are_forgiven():
         }
 
     assert not list(differences(figures(0.3), figures(0.1 + 0.2, new=1)))
+    assert not list(differences(figures(0.3, caveat="Too few."), figures(0.3, caveat="Few.")))
     assert list(differences(figures(0.3, old=1), figures(0.300001))) == [
         "a: metrics.wer.interval is [0, 0.300001], but [0, 0.3] in the bundle.",
         "a: metrics.old is None, but 1 in the bundle.",

@@ -9,9 +9,9 @@ from earwitness import files
 from earwitness.evidence import Evidence
 from earwitness.graph.study import open_study
 from earwitness.providers.journal import Circumstances, Journal
-from earwitness.providers.transcribe import transcribe
+from earwitness.providers.transcribe import request_shard, transcribe
 from earwitness.watch import Watch
-from helpers import CHECKOUT, collected, hosted, jobs, python
+from helpers import CHECKOUT, collected, hosted, jobs, python, states
 from test_docs import blocks
 
 
@@ -88,3 +88,17 @@ def test_the_workflow_is_a_module(workspace):
     assert (workspace.errors(), workspace.report()["statistics"]["seed"]) == ({"ours": 0}, 5)
     assert (workspace.folder / "done.txt").read_text() == "kept\n"
     assert stat.S_IMODE((workspace.folder / "results").stat().st_mode) == 0o700
+
+
+def test_a_clip_that_is_alone_in_its_shard_fails_as_it_would_without_shards(workspace, service):
+    workspace.study |= {"systems": {"ours": hosted(service, "deepgram")}, "budget": {"usd": 1}}
+    workspace.study["shards"], service.faults = 3, ["rejected"]
+    study = open_study([workspace.save()])
+    given = (
+        {"calls": collected(workspace.manifest, Evidence(study.evidence))[0]},
+        Watch(),
+        Circumstances(),
+    )
+    stops = [request_shard(study, "ours", "calls", shard, *given)[0] for shard in (1, 2, 3)]
+    result = transcribe(study, "ours", "calls", *given, stops)
+    assert states(result) == ["failed", "completed", "completed"] and not result[1]["retry"]

@@ -12,12 +12,12 @@ from earwitness.decisions.gate import rulings
 from earwitness.errors import InputError
 from earwitness.graph.study import open_study
 from earwitness.scoring.changes import curves
-from earwitness.scoring.measures.terms import findings
+from earwitness.scoring.tasks import CELL_KEYS
 from earwitness.sources import synthetic, voices
 from earwitness.transcripts.annotations import terms
 from earwitness.watch import Watch
 from fake_chat import Chat
-from helpers import CHECKOUT, earwitness, hosted, jobs, tone
+from helpers import CHECKOUT, earwitness, findings, hosted, jobs, tone
 
 
 @pytest.mark.parametrize(
@@ -98,20 +98,7 @@ def test_a_change_is_paired_tested_and_gated_apart_from_clean(workspace):
     [([0.3, 0.4], (20, "above")), ([0.1, 0.15], (0, "below")), ([0.1, 0.3], (10, None))],
 )
 def test_a_doubling_point_outside_the_range_is_marked(values, expected):
-    keys = dict.fromkeys(
-        [
-            "corpus",
-            "language",
-            "split",
-            "reference_kind",
-            "system",
-            "mode",
-            "delivery",
-            "slice",
-            "not_run",
-            "interrupted",
-        ]
-    )
+    keys = dict.fromkeys([*CELL_KEYS, "slice", "not_run", "interrupted"])
     cells = [
         keys
         | {

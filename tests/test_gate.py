@@ -182,3 +182,34 @@ def test_a_study_is_refused(keys, message, study, workspace):
     study |= keys
     with pytest.raises(InputError, match=message):
         open_study([workspace.save()])
+
+
+def test_splits_and_slices_are_spelled_as_on_a_corpus_and_channel_is_a_slice(workspace):
+    workspace.manifest.write_text(
+        "audio,text,channel\nt200.wav,tone of 200 hertz,left\nt300.wav,no,\n"
+    )
+    workspace.study |= {
+        "slices": ["Channel"],
+        "gate": {"max": 0, "split": "Dev", "slice": "Channel = 0"},
+    }
+    assert [ruling.state for ruling in ruled(workspace)] == ["pass"]
+
+
+@pytest.mark.parametrize(("margin", "state"), [(200, "pass"), (20, "fail")])
+def test_a_margin_is_in_its_metrics_own_unit(study, workspace, evidence, margin, state):
+    [model, *_], _ = collected(workspace.manifest, evidence)
+    quiet = [replace(model, id=str(n), reference="", speech_expected=False) for n in range(20)]
+    scores = pa.concat_tables(
+        score_tasks(
+            name,
+            quiet,
+            [Outcome(c.id, "explicit", "completed", text=text) for c in quiet],
+            Counting(),
+        )
+        for name, text in (("ours", "hello"), ("theirs", ""))
+    )
+    study["gate"] = {"metric": "non_speech_words_per_minute", "margin": margin}
+    report = results(scores, Counting(), Pooling(resamples=1000))
+    report |= {"complete": True, "coverage": [], "unsupported": []}
+    [ruling] = rulings(open_study([workspace.save()]), report, scores)
+    assert ruling.state == state and "120.00 a minute worse" in ruling.detail

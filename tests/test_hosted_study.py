@@ -27,6 +27,7 @@ OURS = {
         (OURS | {"usd_per_minute": None}, "State it as `usd_per_minute`, which may be 0"),
         ({"provider": "deepgram", "model": "nova-9"}, "the price of nova-9"),
         ({"provider": "deepgram"}, "needs a cap"),
+        ({"provider": "amazon", "bucket": "b", "base_url": "https://transcribe.eu-west-1.amazonaws.com"}, "in another region"),
         ({"provider": "assemblyai"}, "set `allow_training: true`"),
         (OURS | {"base_url": "https://api.groq.com/openai/v1"}, "set `allow_training: true`"),
         (OURS | {"base_url": "http://asr.example/v1"}, "set `allow_http: asr.example`"),
@@ -106,7 +107,7 @@ def test_limits_never_fail_a_clip_and_cutting_is_the_same_for_all(workspace, ser
     )
     workspace.manifest.write_text("audio,text\nt200.wav,tone of 200 hertz\nlong.wav,x")
     workspace.study["systems"] = {
-        "short": hosted(service, "deepgram", max_audio_s=3, usd_per_minute=0),
+        "short": hosted(service, "deepgram", max_duration_s=3, usd_per_minute=0),
         "any": hosted(service, "elevenlabs", usd_per_minute=0),
     }
     report = reported(workspace)
@@ -148,3 +149,23 @@ def test_repeats_measure_stability_and_count_in_nothing_else(workspace):
         steady["metrics"]["wer"]["reference_length"],
     ) == (7, 3, 12)
     assert [cell["metrics"]["instability"]["value"] for cell in (steady, unsteady)] == [0, 0.25]
+
+
+def test_a_conditions_own_recordings_need_leave_to_be_trained_on(workspace):
+    workspace.study |= {
+        "corpora": {"public": {"source": "fleurs", "languages": ["en"], "clips_per_language": 1}},
+        "systems": {"ours": {"provider": "assemblyai"}},
+        "budget": {"usd": 1},
+    }
+    open_study([workspace.save()])
+    workspace.study["conditions"] = {"two": {"stress": "overlap", "snr_db": 5, "path": "t200.wav"}}
+    with pytest.raises(InputError, match="allow_training"):
+        open_study([workspace.save()])
+
+
+def test_boto3_is_needed_to_load_a_study_but_not_to_read_a_reply(workspace, service, monkeypatch):
+    monkeypatch.setattr("earwitness.providers.vendors.amazon.find_spec", lambda name: None)
+    workspace.study["systems"] = {"ours": hosted(service, "amazon")}
+    assert system_of(workspace.study["systems"]["ours"]).provider == "amazon"
+    with pytest.raises(InputError, match="the `amazon` extra"):
+        open_study([workspace.save()])

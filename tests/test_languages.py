@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from earwitness import languages
+from earwitness import Transcript, languages
 from earwitness.errors import InputError
 
 
@@ -13,6 +13,7 @@ from earwitness.errors import InputError
         ("no", "no"), ("nb", "no"), ("nn", "nn"), ("fil", "tl"), ("deu", "de"), ("iw", "he"),
         ("cmn_hans_cn", "zh-Hans-CN"), ("zh-HK", "yue"), ("zh-Hant-HK", "yue"),
         ("cmn-HK", "zh-Hant"), (" Hindi ", "hi"), ("rw", "rw"), ("rm-sursilv", "rm-sursilv"),
+        ("myanmar", "my"), ("nynorsk", "nn"),
     ],
 )  # fmt: skip
 def test_one_tag_for_every_spelling(spelling, tag):
@@ -41,3 +42,10 @@ def test_the_table_describes_every_listed_language(shared):
         known = languages.table()[languages.canonical(row["code"])]
         assert ",".join(known.scripts) == row["scripts"]
         assert known.primary_metric == row["primary_metric"]
+
+
+@pytest.mark.parametrize(
+    ("said", "tag"), [("eng", "en"), ("pt_br", "pt-BR"), ("n/a", "n/a"), ("", None)]
+)
+def test_any_providers_detected_language_is_respelled(said, tag):
+    assert Transcript("text", detected_language=said).detected_language == tag

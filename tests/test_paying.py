@@ -6,12 +6,14 @@ from collections import Counter
 import pytest
 
 import faults
+from earwitness import tables
 from earwitness.errors import InputError
 from earwitness.providers import prices, system_of
 from earwitness.providers.base import SystemStopped, Transcript
 from earwitness.providers.budget import Amount, Ledger
 from earwitness.providers.hosted import link
 from earwitness.providers.vendors.deepgram import Deepgram
+from earwitness.rows import Clip
 from earwitness.study.schema import Budget
 from fake_service import KEY
 from helpers import hosted, states, tone
@@ -324,3 +326,28 @@ def test_an_error_body_is_never_parsed_but_a_better_parser_needs_no_request(
     monkeypatch.setattr(Deepgram, "parse", lambda self, reply: Transcript(reply.get("text", "")))
     assert states(workspace.transcribe()) == ["interrupted", "completed"]
     assert service.billed.total() == 2
+
+
+@pytest.mark.parametrize(
+    ("provider", "fault"), [("deepgram", "rejected"), ("transcript-api", "failed")]
+)
+def test_clips_that_all_fail_alike_count_once_their_owner_blames_them(
+    use, workspace, service, provider, fault
+):
+    use(provider)
+    service.choose_fault = lambda seen: fault
+    assert states(workspace.transcribe()) == ["not_run"] * 3
+    tables.write_rows(
+        workspace.results / "clips/calls.parquet", Clip, workspace.corpora["calls"], {}
+    )
+    assert "3 rejections as failures" in earwitness("reconcile", "study.yaml", "--confirm-rejected")
+    assert states(workspace.transcribe()) == ["failed"] * 3
+
+
+def test_a_lost_entry_of_the_ledger_hides_no_later_spending(evidence):
+    ledger = Ledger(evidence, "study", Budget(usd=3))
+    for name in "abc":
+        ledger.reserve(name, "ours", Amount(usd=1))
+    evidence.path("ledger/study", "00-0").unlink()
+    with pytest.raises(SystemStopped):
+        Ledger(evidence, "study", Budget(usd=3)).reserve("d", "ours", Amount(usd=1.5))

@@ -133,7 +133,7 @@ def test_neither_a_failed_baseline_nor_dropped_clips_make_a_pass(study, workspac
     tone(workspace.folder / "t400.wav", 400, seconds=2)
     study["budget"], study["systems"]["ours"] = (
         {"usd": 1},
-        hosted(service, "openai-compatible", max_audio_s=1),
+        hosted(service, "openai-compatible", max_duration_s=1),
     )
     assert english(workspace)["reasons"] == ["the candidate cannot be run on 1 clip"]
 

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from earwitness.errors import InputError
@@ -94,3 +96,30 @@ def test_timed_words_of_a_recording_are_cut_to_its_clips(recorded, workspace):
     assert (second.words[0].start_ms, second.words[0].end_ms) == (50, 150)
     cue = "1\n00:00:00,000 --> 00:00:00,500\none two\n"
     assert [outcome.text for outcome in recorded("t200.srt", cue)[0]] == ["one", "two", None]
+
+
+def test_a_blank_cell_in_the_corpuss_own_column_stays_in_the_denominator(workspace):
+    workspace.manifest.write_text(
+        "audio,text,heard,language\nt200.wav,a,a,en\nt300.wav,b,,en\nt400.wav,c,,fr\n"
+    )
+    workspace.study["systems"] = {"ours": {"provider": "recorded", "column": "heard"}}
+    outcomes, about = workspace.transcribe()
+    assert [outcome.state for outcome in outcomes] == ["completed", "failed"]
+    assert [entry["language"] for entry in about["unsupported"]] == ["fr"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "start"),
+    [
+        ({"audio": "t200.wav", "start": 0.2, "end": 0.5}, 0.1),
+        ({"id": "t200"}, 0.1),
+        ({"audio": "t200.wav"}, 0.3),
+    ],
+)
+def test_word_times_in_a_table_count_from_the_start_of_their_row(recorded, workspace, keys, start):
+    workspace.manifest.write_text("audio,start,end\nt200.wav,0.2,0.5\n")
+    workspace.study["modes"] = ["auto"]
+    words = [{"word": "one", "start": start, "end": start + 0.05}]
+    row = keys | {"pred_text": "one", "pred_words": words, "detected_language": "??"}
+    (heard,), _ = recorded("a.jsonl", json.dumps(row), mode="auto")
+    assert (heard.text, heard.words[0].start_ms, heard.detected_language) == ("one", 100, "??")

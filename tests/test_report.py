@@ -3,6 +3,7 @@
 import base64
 import csv
 import json
+import random
 import shutil
 import zipfile
 
@@ -10,6 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from earwitness.report import answer
+from earwitness.report.rule_graph import rule_graph
 from fake_service import KEY, Service
 from helpers import Workspace, hosted, stand_in, tone
 from pages import FORMULA, MARKUP, check_every_look, write_lines
@@ -180,7 +182,7 @@ def test_the_exports_keep_text_as_text_and_a_holdout_hidden(study):
         for c in map(json.loads, (study.results / "clips.jsonl").read_text().splitlines())
     }
     saved = clips["t700"]["systems"][1]
-    assert (saved["text"], saved["metrics"]["wer"]["value"], clips["t700"]["audio"]) == (
+    assert (saved["hypothesis"], saved["metrics"]["wer"]["value"], clips["t700"]["audio"]) == (
         "stone off seven hurts",
         1,
         None,
@@ -242,3 +244,17 @@ def test_the_answer_claims_only_what_was_tested(workspace, transcripts, state, w
     )
     found.ranking.keys["reference_kind"] = "unverified"
     assert answer.headline([found]).endswith("This rests on unverified references.")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_edge_of_the_rule_graph_runs_behind_another_rule(seed):
+    rng, names = random.Random(seed), [*"abcdefghij", "render_report"]
+    after = {name: rng.sample(names[:n], min(n, 2)) for n, name in enumerate(names)}
+    after["render_report"] = names[:-1]
+    graph = rule_graph({name: {"after": after[name], "jobs": 1} for name in names})
+    assert set(graph.nodes) == {name for edge in graph.edges for name in edge} == set(names)
+    for (first, last), points in graph.edges.items():
+        assert [points[0], points[-1]] == [graph.nodes[first][:2], graph.nodes[last][:2]]
+        for x, y in points[1:-1]:
+            assert all(abs(x - a) > 100 for a, b, _ in graph.nodes.values() if b == y)
+            assert 0 < x < graph.width

@@ -9,6 +9,7 @@ import pytest
 import soundfile
 from scipy import signal
 
+from earwitness import files
 from earwitness.conditions import STRESSORS, codec
 from earwitness.conditions.noises import PROFILES
 from earwitness.conditions.variants import stress
@@ -255,3 +256,10 @@ def test_stored_audio_is_never_made_again(clip_of, under, monkeypatch):
     first = under(clip_of(), stress="telephony")[0]
     monkeypatch.setattr(STRESSORS["telephony"], "apply", None)
     assert under(clip_of(), stress="telephony")[0] == first
+
+
+def test_the_talkers_of_the_babble_never_change():
+    """Other clips would give other audio, and every user would pay for it again."""
+    expected = "830cb0d4dccfdbe930ec07eaa46c896012737318d581038c5c0e78bac3d30bb6"
+    babble = STRESSORS["noise"](stress="noise", snr_db=5, profile="babble")
+    assert files.hash_path(babble.material()) == expected

@@ -5,8 +5,8 @@ import pytest
 from unicode_rbnf import RbnfEngine
 
 from earwitness.annotations import Term
-from earwitness.scoring.measures.terms import findings
 from earwitness.text.terms import problems
+from helpers import findings
 
 
 def verdicts(reference, hypothesis, *terms, language="en", category=None):

@@ -209,3 +209,31 @@ def test_a_slash_in_a_number_separates_no_alternatives(tmp_path):
 def test_bad_arguments_are_input_errors(options):
     with pytest.raises(InputError):
         earwitness.score(**({"reference": "a", "hypothesis": "a"} | options))
+
+
+@pytest.mark.parametrize("column", ["text", "text_file"])
+def test_a_cell_may_name_the_file_that_holds_the_reference(tmp_path, column):
+    (tmp_path / "a.srt").write_text("1\n00:00:00,000 --> 00:00:01,000\nGood day to you\n")
+    (tmp_path / "b 2.txt").write_text("R&D is fine\n")
+    (path := tmp_path / "x.csv").write_text(f"id,{column}\na_1,a.srt\nb_2,b 2.txt\n")
+    assert earwitness.score(path, BY_ID, "en")["metrics"]["wer"]["value"] == 0
+    (tmp_path / "a.srt").unlink()
+    with pytest.raises(InputError, match=r"x.csv, row 2: Cannot read .*a.srt"):
+        earwitness.score(path, BY_ID, "en")
+
+
+def test_gzipped_files_in_a_folder_are_named_by_their_stems(tmp_path):
+    for name, text in BY_ID.items():
+        (tmp_path / f"{name}.txt.gz").write_bytes(gzip.compress(text.encode()))
+    assert earwitness.score(BY_ID, tmp_path, "en")["completed"] == 2
+
+
+def test_timed_rows_that_are_cut_otherwise_are_placed_by_their_own_start(tmp_path):
+    (reference := tmp_path / "x.stm").write_text("call 1 ann 0 5 one\ncall 1 bob 5 9 two\n")
+    rows = [
+        {"audio": "call.wav", "start": start, "end": start + 2, "pred_text": word, "pred_words": [{"word": word, "start": 0.1, "end": 1}]}
+        for start, word in ((1, "one"), (6, "two"))
+    ]  # fmt: skip
+    (heard := tmp_path / "x.json").write_text(json.dumps(rows))
+    result = earwitness.score(reference, heard, "en")
+    assert (result["planned"], result["metrics"]["wer"]["errors"]) == (2, 0)

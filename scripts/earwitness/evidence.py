@@ -66,7 +66,7 @@ def read_record(path: Path, model: type[R]) -> R:
         return model.model_validate(fields)
     except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError, ValidationError):
         raise InputError(
-            f"{path} is damaged. Restore it from a backup, or delete it to have it made again."
+            f"{path} is damaged. Restore it from a backup, or delete it and lose what it recorded."
         ) from None
 
 

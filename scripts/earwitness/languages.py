@@ -15,6 +15,9 @@ UNKNOWN = "und"
 # Second codes for one and the same language. A merely related language never belongs here.
 _SAME_LANGUAGE = {"fil": "tl", "nb": "no"}
 _NAMES_BEYOND_THE_TABLE = {"yue": "Cantonese", UNKNOWN: "Unknown language"}
+_OTHER_NAMES = {"chinese": "zh", "mandarin": "zh", "norwegian": "no", "filipino": "tl"}
+# As servers of Whisper report them.
+_OTHER_NAMES |= {"myanmar": "my", "nynorsk": "nn"}
 _UNSPACED_SCRIPTS = {"Hans", "Hant", "Jpan", "Khmr", "Laoo", "Mymr", "Thai"}
 
 
@@ -43,7 +46,7 @@ def canonical(spelling: str) -> str:
     text = spelling.strip()
     names = {tag: known.name for tag, known in table().items()} | _NAMES_BEYOND_THE_TABLE
     by_name = {name.casefold(): tag for tag, name in names.items()}
-    by_name |= {"chinese": "zh", "mandarin": "zh", "norwegian": "no", "filipino": "tl"}
+    by_name |= _OTHER_NAMES
     if text.casefold() in by_name:
         return by_name[text.casefold()]
     if not langcodes.tag_is_valid(text):

@@ -111,6 +111,13 @@ class Clip:
     def lane(self) -> str:
         return lane_of(self.corpus, self.condition)
 
+    @property
+    def labels(self) -> dict[str, str]:
+        """Its values in the columns that it can be sliced by, other than `speaker`."""
+        return (
+            self.columns if self.channel is None else self.columns | {"channel": str(self.channel)}
+        )
+
     def is_hidden(self, show_holdout: bool) -> bool:
         return self.split == "holdout" and not show_holdout
 

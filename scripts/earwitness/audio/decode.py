@@ -16,8 +16,8 @@ from earwitness.limits import MAX_HOURS
 BLOCK_FRAMES = 65_536
 # The sample rate, and samples shaped (channels, frames). A stream may change either midway.
 Block = tuple[int, NDArray[np.float32]]
-# These name other files, whose bytes the source hash would not cover.
 _STATE_LENGTH = ("flac", "ogg", "mov,mp4,m4a,3gp,3g2,mj2", "matroska,webm", "wav", "w64")
+# These name other files, whose bytes the source hash would not cover.
 _PLAYLISTS = {"concat", "dash", "hls", "imf"}
 # Before version 19, which needs Python 3.12, PyAV refuses a file whose tags are not UTF-8.
 _IGNORE_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__ < "19" else {}

@@ -6,8 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from earwitness import files
-from earwitness.audio.store import write_wav
+from earwitness.audio.store import store_pcm
 from earwitness.audio.wav import read_pcm, verified
 from earwitness.evidence import Evidence
 from earwitness.rows import Part
@@ -30,9 +29,7 @@ def parts(evidence: Evidence, whole: Part, longest_s: float | None) -> list[Part
     loudness = np.convolve(np.concatenate(energy), np.ones(_PAUSE_FRAMES, np.int64), "same")
     cuts = [_FRAME * frame for frame in _cuts(loudness, int(longest_s * 100))]
     for span in pairwise([0, *cuts, whole.samples]):
-        with files.scratch_beside(path) as scratch:
-            audio_sha256, length = write_wav(scratch, read_pcm(path, span))
-            files.keep(scratch, evidence.audio(audio_sha256))
+        audio_sha256, length = store_pcm(evidence, read_pcm(path, span))
         made.append(Part(audio_sha256, span[0], length))
     return made
 

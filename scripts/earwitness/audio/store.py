@@ -78,9 +78,7 @@ class Recording(ExitStack):
         if span == WHOLE:
             files.keep(whole, evidence.audio(pcm_sha256))
         else:
-            with files.scratch_beside(whole) as part:
-                pcm_sha256, samples = write_wav(part, read_pcm(whole, span))
-                files.keep(part, evidence.audio(pcm_sha256))
+            pcm_sha256, samples = store_pcm(evidence, read_pcm(whole, span))
         made = Audio(
             source_sha256=self._source,
             channel=self._channel,
@@ -124,6 +122,14 @@ def _outside(span: Span, samples: int) -> str | None:
             f"{(end or start) / SAMPLE_RATE:.2f} s. Times are in seconds."
         )
     return "the clip is shorter than one sample." if start == end else None
+
+
+def store_pcm(evidence: Evidence, blocks: Iterable[bytes]) -> tuple[str, int]:
+    """The hash that the samples are kept under, and their number."""
+    with files.scratch_beside(evidence.root / "audio" / "new") as scratch:
+        pcm_sha256, samples = write_wav(scratch, blocks)
+        files.keep(scratch, evidence.audio(pcm_sha256))
+    return pcm_sha256, samples
 
 
 def write_wav(path: Path, blocks: Iterable[bytes]) -> tuple[str, int]:

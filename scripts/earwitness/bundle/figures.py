@@ -9,6 +9,8 @@ from earwitness.scoring.tasks import CELL_KEYS
 
 _GROUPS = ("cells", "comparisons", "changes")
 _KEYS = (*CELL_KEYS, "slice", "metric", "systems")
+# Sentences, which a later release may word differently.
+_PROSE = {"caveat", "reason"}
 
 
 def figures_of(report: About) -> About:
@@ -34,8 +36,8 @@ def _name(entry: About) -> str:
 
 def _differing(path: str, old: Any, new: Any) -> Iterator[str]:
     if isinstance(old, dict) and isinstance(new, dict):
-        for key, value in old.items():
-            yield from _differing(f"{path}.{key}".lstrip("."), value, new.get(key))
+        for key in (key for key in old if key not in _PROSE):
+            yield from _differing(f"{path}.{key}".lstrip("."), old[key], new.get(key))
     elif not _same(old, new):
         yield f"{path} is {new}, but {old} in the bundle."
 

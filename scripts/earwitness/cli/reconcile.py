@@ -74,7 +74,7 @@ def _reconcile(options: Namespace) -> str:
         return "No request is interrupted, failed or rejected."
     # A job that is still running is paid for already, so only naming its clip gives it up.
     chosen = [e for e in found if e.state in options.allow and (options.clip or not e.has_job)]
-    confirmed = [entry for entry in found if entry.state == "rejected" and options.confirm_rejected]
+    confirmed = [e for e in found if e.state != "interrupted" and options.confirm_rejected]
     evidence, cost = Evidence(study.evidence), total(entry.amount for entry in chosen)
     spent = total(
         charge.amount for charge in Ledger(evidence, study.id, study.budget).charges().values()
@@ -85,6 +85,7 @@ def _reconcile(options: Namespace) -> str:
         receipts.mark(evidence, entry.attempt, "allowed")
     for entry in confirmed:
         receipts.mark(evidence, entry.attempt, "confirmed")
+        receipts.mark(evidence, entry.attempt, "upheld")
 
     allowed = {entry.attempt.name for entry in chosen}
     rows = [

@@ -53,7 +53,7 @@ def main(parser: ArgumentParser, arguments: list[str]) -> None:
             f"--export takes the name of a new .csv or .jsonl file, which {options.export} is not."
         )
     study = open_study([options.study] if options.study else [])
-    results = Path("results", study.id)
+    results = study.results
     _collect(options.study, desk.collected_tables(study, results).values())
     if options.export:
         count = manifest.export(

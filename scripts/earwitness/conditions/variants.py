@@ -10,7 +10,7 @@ from pydantic import JsonValue
 
 from earwitness import files
 from earwitness.audio.pauses import parts
-from earwitness.audio.store import Recording, write_wav
+from earwitness.audio.store import Recording, store_pcm
 from earwitness.audio.wav import WHOLE, read_pcm, verified
 from earwitness.conditions.base import Stressor, Take
 from earwitness.corpus.collect import totals
@@ -92,9 +92,7 @@ class _Maker:
         peak, before = (float(np.abs(samples).max()) for samples in (made.samples, take.samples))
         gain = _PEAK / peak if peak > max(_PEAK, before) else 1
         rounded = np.rint(made.samples * gain * 32768).clip(-32768, 32767).astype("<i2")
-        with files.scratch_beside(evidence.root / "audio" / "stressed") as scratch:
-            audio_sha256, samples = write_wav(scratch, [rounded.tobytes()])
-            files.keep(scratch, evidence.audio(audio_sha256))
+        audio_sha256, samples = store_pcm(evidence, [rounded.tobytes()])
         return Variant(
             terms=terms,
             audio_sha256=audio_sha256,

@@ -9,11 +9,11 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 from earwitness import files, languages
 from earwitness.corpus.cards import Card, Notice, cards
 from earwitness.corpus.offers import Pools, Visit
-from earwitness.corpus.source import SampleSize, Source, split_name
+from earwitness.corpus.source import SampleSize, Source
 from earwitness.errors import some
 from earwitness.evidence import Evidence
 from earwitness.rows import ReferenceKind, TimingKind
-from earwitness.study.keys import LanguageTag, OneOrMore
+from earwitness.study.keys import LanguageTag, OneOrMore, split_name
 from earwitness.transfer.hub import Pin
 from earwitness.transfer.session import Limits, Session
 from earwitness.transfer.web import Site

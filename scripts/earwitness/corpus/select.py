@@ -13,7 +13,7 @@ from earwitness.errors import some
 def select(
     candidates: Sequence[Candidate], source: Source, seed: int
 ) -> tuple[list[Candidate], list[str]]:
-    """The chosen clips in their own order, and what was asked for but is not there."""
+    """The chosen clips, and what was asked for but is not there."""
     chosen, problems = list(candidates), []
     if source.clips:
         wanted = set(source.clips)
@@ -38,8 +38,8 @@ def select(
 
 
 def _sample(clips: Sequence[Candidate], size: int, seed: int) -> list[Candidate]:
-    """Controls are always kept."""
-    by_language, drawn = defaultdict(list), set()
+    """In the order drawn, which a larger sample only extends. Controls are always kept."""
+    by_language, drawn = defaultdict(list), []
     for clip in clips:
         if clip.speech_expected:
             by_language[clip.language].append(clip)
@@ -47,5 +47,5 @@ def _sample(clips: Sequence[Candidate], size: int, seed: int) -> list[Candidate]
         rota = Rota([pool], seed)
         for clip in islice(rota, size):
             rota.heard(clip)
-            drawn.add(clip.id)
-    return [clip for clip in clips if clip.id in drawn or not clip.speech_expected]
+            drawn.append(clip)
+    return drawn + [clip for clip in clips if not clip.speech_expected]

@@ -19,10 +19,6 @@ from earwitness.watch import Watch
 NARROWING = {"languages", "clips", "clips_per_language"}
 
 
-def split_name(text: str) -> str:
-    return "development" if text.casefold() == "dev" else text.casefold()
-
-
 def _size(value: Any) -> int | str:
     if str(value).casefold() == "all":
         return "all"

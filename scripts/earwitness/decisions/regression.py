@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any, Literal
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -13,6 +14,7 @@ from earwitness.scoring.cells import rows_of
 from earwitness.scoring.comparisons import MIN_CLIPS, POWER, rounded_up
 from earwitness.scoring.metrics import rate_named
 from earwitness.scoring.paired import Change, paired
+from earwitness.scoring.rate import Rate
 from earwitness.scoring.rules import Pooling
 
 Finding = tuple[Literal["pass", "fail", "inconclusive", "missing"], str]
@@ -31,29 +33,33 @@ def regression(
     name, rate = named
     # The baseline's failures score as deletions, and would make any candidate look good.
     answered = theirs.filter(pc.field("state") != "failed")
-    if not (change := paired(rows_of(scores, cell), answered, name, pooling)):
+    if not (change := paired(ours := rows_of(scores, cell), answered, name, pooling)):
         return "missing", "the baseline has no result here"
     counts = cell["metrics"][metric]
     size = counts.get("reference_length") or counts.get("total") or cell["planned"]
-    state, text = _settled(change, -rate.better, margin, size * change["clips"] / cell["planned"])
+    if rate.unit and (terms := rate.terms(ours)):
+        size = np.nansum(terms[1])
+    state, text = _settled(change, rate, margin, size * change["clips"] / cell["planned"])
     if left_out := len(theirs) - len(answered):
         text += f"; left out {counted(left_out, 'clip')} on which the baseline failed"
     return state, text
 
 
-def _settled(change: Change, sign: int, margin: float, size: float) -> Finding:
-    """`sign` turns a difference so that more is worse. `size` is the number of words or clips."""
-    clips = change["clips"]
+def _settled(change: Change, rate: Rate, margin: float, size: float) -> Finding:
+    """`size` is the rate's denominator, such as the number of words."""
+    # The sign turns a difference so that more is worse.
+    clips, sign = change["clips"], -rate.better
     if not change["interval"]:
         more = f"; at least {MIN_CLIPS - clips} more are needed" if clips < MIN_CLIPS else ""
         return "inconclusive", f"too few shared clips or words{more}"
     worse = sign * change["difference"]
     low, high = sorted(sign * bound for bound in change["interval"])
     # A bootstrap of no differences finds none, and would rule out any regression at all.
-    floor = wilson(0, size)[1]
+    floor = Z**2 / size if rate.unit else wilson(0, size)[1]
     low, high = min(low, worse - floor), max(high, worse + floor)
-    interval = f"95% interval {_points(low)} to {_points(high)}"
-    text = f"{_points(worse, ' points')} ({interval}), with a margin of {100 * margin:.2f} points"
+    scale, unit = (1, f" {rate.unit}") if rate.unit else (100, " points")
+    interval = f"95% interval {_gap(scale * low)} to {_gap(scale * high)}"
+    text = f"{_gap(scale * worse, unit)} ({interval}), with a margin of {scale * margin:.2f}{unit}"
     if high <= margin:
         return "pass", text
     if low > margin:
@@ -77,5 +83,5 @@ def _settled(change: Change, sign: int, margin: float, size: float) -> Finding:
     )
 
 
-def _points(rate: float, unit: str = "") -> str:
-    return f"{100 * abs(rate):.2f}{unit} {'better' if rate < 0 else 'worse'}"
+def _gap(worse: float, unit: str = "") -> str:
+    return f"{abs(worse):.2f}{unit} {'better' if worse < 0 else 'worse'}"

@@ -8,9 +8,13 @@ from pathlib import Path
 from earwitness.errors import InputError
 
 
+def unzipped(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix == ".gz" else path
+
+
 def suffix_of(path: Path) -> str:
     """The suffix that tells the format: `.jsonl` for cuts.JSONL.gz."""
-    return (path.with_suffix("") if path.suffix == ".gz" else path).suffix.lower()
+    return unzipped(path).suffix.lower()
 
 
 def read_text(path: Path) -> str:

@@ -45,7 +45,7 @@ def _of_check(check: Check, study: Study) -> Iterator[str]:
     ):
         for name in set(names or ()).difference(known):
             yield f"there is no {noun} `{name}`. {suggestion(name, known)}"
-    for limit in (check.max, check.min) if takes_fractions(check.metric) else ():
+    for limit in (check.max, check.min, check.margin) if takes_fractions(check.metric) else ():
         try:
             as_rate(limit or 0)
         except ValueError as error:

@@ -66,6 +66,8 @@ def meets_candidate(study: Study, corpus: str) -> bool:
 
 def _unacknowledged(study: Study) -> Iterator[str]:
     is_private = any(SOURCES[corpus["source"]].is_private for corpus in study.corpora.values())
+    # Such as a second talker.
+    is_private |= any("path" in condition for condition in study.conditions.values())
     services = {f"systems.{name}": system_of(section) for name, section in study.systems.items()}
     services |= {"judge": Judge.model_validate(study.judge)} if study.judge else {}
     for key, service in services.items():

@@ -14,7 +14,7 @@ from earwitness.rows import CLEAN
 from earwitness.study.keys import KeptPath, OneOrMore
 from earwitness.study.policies import Names
 
-_FOR_AUDIO = {"usd_per_minute", "minimum_billed_s", "max_audio_s"}
+_FOR_AUDIO = {"usd_per_minute", "minimum_billed_s", "max_duration_s"}
 
 
 class Prompt(Record, frozen=True):

@@ -100,6 +100,9 @@ class Transcript:
     billed_s: float | None = None
     stream: Stream | None = None
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "detected_language", languages.recognise(self.detected_language))
+
 
 class Resources(Settings, frozen=True):
     """What a cluster is asked for, for each job that runs this system."""
@@ -125,6 +128,10 @@ class System(Settings, frozen=True):
         if self.languages and not languages.covers(self.languages, clip.language):
             return "not among the system's `languages`"
         return None
+
+    def lacks(self, clips: Sequence[Clip]) -> dict[tuple[str, str], str]:
+        """The same of a whole corpus and language, where no one clip shows it."""
+        return {}
 
 
 class Engine(System, frozen=True):

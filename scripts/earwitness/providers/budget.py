@@ -8,6 +8,7 @@ again. So the cap holds across jobs and machines without a lock.
 import threading
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from functools import cached_property
 
 from earwitness.errors import InputError
 from earwitness.evidence import Evidence, Record, now
@@ -90,8 +91,20 @@ class Ledger:
         return f"{self._length % 100:02}-{self._length}"
 
     def _read_on(self) -> None:
-        while charge := self._evidence.get(self._kind, self._next_name(), Charge):
-            self._take(charge)
+        while True:
+            if charge := self._evidence.get(self._kind, self._next_name(), Charge):
+                self._take(charge)
+            elif self._length < self._last_listed:
+                # An entry that was lost must not hide those after it.
+                self._length += 1
+            else:
+                return
+
+    @cached_property
+    def _last_listed(self) -> int:
+        paths = (self._evidence.root / self._kind).glob("*/*.json")
+        numbers = (path.stem.partition("-")[2] for path in paths)
+        return max(map(int, filter(str.isdecimal, numbers)), default=0)
 
     def _take(self, charge: Charge) -> None:
         if earlier := self._charges.get(charge.attempt):

@@ -20,7 +20,6 @@ from pydantic import (
     model_validator,
 )
 
-from earwitness import languages
 from earwitness.evidence import Evidence
 from earwitness.limits import MAX_REPLY_BYTES
 from earwitness.providers.base import (
@@ -174,7 +173,7 @@ class Command(LocalEngine, frozen=True):
             Word(w.word, milliseconds(w.start), milliseconds(w.end), w.confidence, w.speaker)
             for w in parsed.words or ()
         ]
-        return Transcript(parsed.text, words or None, languages.recognise(parsed.language))
+        return Transcript(parsed.text, words or None, parsed.language)
 
     def _running(
         self, values: dict[str, str], requests: list[Request]

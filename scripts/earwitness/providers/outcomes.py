@@ -110,7 +110,9 @@ def _read(
     )
 
 
-def without_set_up_faults(tasks: Sequence[Task], outcomes: Sequence[Outcome]) -> list[Outcome]:
+def without_set_up_faults(
+    tasks: Sequence[Task], outcomes: Sequence[Outcome], evidence: Evidence
+) -> list[Outcome]:
     """Nothing but one and the same failure, in a language and mode, is no error rate of 100%."""
     groups = defaultdict(list)
     for task, result in zip(tasks, outcomes, strict=True):
@@ -121,14 +123,16 @@ def without_set_up_faults(tasks: Sequence[Task], outcomes: Sequence[Outcome]) ->
         for key, errors in groups.items()
         if len(errors) >= 3 and errors[0] and len(set(errors)) == 1
     }
-    advice = "Correct the set-up; `earwitness reconcile` can then allow these again"
+    advice = "`earwitness reconcile` can allow these again, or confirm that the clips are at fault"
     return [
         replace(
             result,
             state="not_run",
             error=f"every answer was the same failure ({result.error}). {advice}",
         )
-        if result.state == "failed" and (task.clip.language, task.mode) in broken
+        if result.state == "failed"
+        and (task.clip.language, task.mode) in broken
+        and not any(evidence.path("marks/upheld", name).exists() for name in result.receipts)
         else result
         for task, result in zip(tasks, outcomes, strict=True)
     ]

@@ -105,9 +105,11 @@ def plan_system(system: System, clips: Sequence[Clip], study: Study, watch: Watc
         except SystemStopped as stop:
             plan.stopped = str(stop)
     repeated = _repeated(clips, study) if isinstance(system, Engine) else {}
+    lacking = system.lacks(clips)
     for mode in study.modes:
         for clip in clips:
-            if reason := system.cannot(clip, mode, plan.model):
+            reason = system.cannot(clip, mode, plan.model)
+            if reason := reason or lacking.get((clip.corpus, clip.language)):
                 plan.left_out[clip.corpus, clip.condition, clip.language, mode, reason] += 1
                 continue
             for repeat in range(1 + repeated.get((clip.lane, clip.id), 0)):

@@ -15,8 +15,9 @@ from earwitness.watch import Watch
 
 Terms = dict[str, JsonValue]
 # What can be said of an attempt afterwards. `confirmed`: a rejection was the clip's own, since the
-# system works. `allowed`: the user lets it be tried again. `deleted`: the service's copy is gone.
-MarkKind = Literal["confirmed", "allowed", "deleted"]
+# system works. `upheld`: the user says so of a failure, even if all are alike. `allowed`: the user
+# lets it be tried again. `deleted`: the service's copy is gone.
+MarkKind = Literal["confirmed", "upheld", "allowed", "deleted"]
 
 
 class Receipt(Record, frozen=True):

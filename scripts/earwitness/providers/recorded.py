@@ -33,9 +33,17 @@ class Recorded(System, frozen=True):
             return f"its transcripts were made in mode {self.mode} (key `mode`)"
         if clip.derived_from or clip.condition != CLEAN:
             return "saved transcripts are not of the audio that this study made"
-        if not self.path and column_name(self.column or "") not in clip.columns:
-            return f"the clips have nothing in the column `{self.column}`"
         return super().cannot(clip, mode, model)
+
+    def lacks(self, clips: Sequence[Clip]) -> dict[tuple[str, str], str]:
+        if self.path:
+            return {}
+        name = column_name(self.column or "")
+        filled = {(clip.corpus, clip.language) for clip in clips if name in clip.columns}
+        return dict.fromkeys(
+            {(clip.corpus, clip.language) for clip in clips} - filled,
+            f"the clips have nothing in the column `{self.column}`",
+        )
 
     @model_validator(mode="after")
     def _know_where(self) -> Self:
@@ -52,9 +60,13 @@ class Recorded(System, frozen=True):
         if not tasks:
             return [], []
         if not self.path:
-            texts = (task.clip.columns[column_name(self.column or "")] for task in tasks)
+            name = column_name(self.column or "")
+            # On a control, a blank cell is the right answer.
+            texts = (
+                t.clip.columns.get(name, None if t.clip.speech_expected else "") for t in tasks
+            )
             return [
-                Outcome(task.clip.id, task.mode, "completed", text=text, model=self.version)
+                self._outcome(task, Saved("", "", text))
                 for task, text in zip(tasks, texts, strict=True)
             ], []
         corpus = tasks[0].clip.corpus
@@ -62,6 +74,8 @@ class Recorded(System, frozen=True):
         saved = read_transcripts(
             watch.tree(path), Reading(False, self.format, self.column, self.tier)
         )
+        for named in saved.named_files:
+            watch(named)
         clips = [
             clip
             for clip in everything

@@ -100,6 +100,15 @@ def ask(label: str, journal: Journal, unfinished: Mapping[str, Attempt]) -> str 
     return stopped or verdict
 
 
+def settle_rejections(journal: Journal, unfinished: Mapping[str, Attempt]) -> None:
+    """After shards, each of which saw too few clips to tell whether the system works."""
+    health = _Health(journal, unfinished)
+    for attempt in unfinished.values():
+        if attempt.receipt and attempt.state == "not_run":
+            health.note(attempt)
+    health.verdict()
+
+
 def _attempts(
     journal: Journal, keys: Iterator[str], earlier: Mapping[str, Attempt]
 ) -> Iterator[Attempt]:

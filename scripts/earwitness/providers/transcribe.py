@@ -53,13 +53,13 @@ def transcribe(
         if plan.model:
             journal = Journal(study, name, plan, circumstances)
             if shards:
-                plan.stopped = next(filter(None, shards), None)
+                plan.stopped = _stopped_after(shards, plan, journal)
             else:
                 _ask(f"{name} on {corpus}", plan, journal, everything, watch)
             undeleted = _delete_remote_copies(journal)
         outcomes = [outcome(plan, task, evidence) for task in plan.tasks]
         if system.at_most_once:
-            outcomes = without_set_up_faults(plan.tasks, outcomes)
+            outcomes = without_set_up_faults(plan.tasks, outcomes, evidence)
         warnings = list(system.doubts([outcome.text for outcome in outcomes if outcome.text]))
 
     warnings += [*_gaps(plan, outcomes, evidence, bool(shards)), *filter(None, [undeleted])]
@@ -98,6 +98,14 @@ def request_shard(
     _ask(f"{name} on {corpus}, shard {shard}", plan, journal, everything, watch)
     left = {last.state for last in plan.unfinished(journal.evidence).values()}
     return plan.stopped, _may_get_further(plan, left)
+
+
+def _stopped_after(shards: Sequence[str | None], plan: Plan, journal: Journal) -> str | None:
+    if not any(shards):
+        return None
+    runner.settle_rejections(journal, plan.unfinished(journal.evidence))
+    left = {last.state for last in plan.unfinished(journal.evidence).values()}
+    return next(filter(None, shards)) if left - {"failed"} else None
 
 
 def _may_get_further(plan: Plan, states: set[State]) -> bool:

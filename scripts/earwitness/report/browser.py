@@ -139,7 +139,7 @@ def _chosen(archive: Archive) -> tuple[dict[str, list[str]] | None, int]:
 
 
 def _value(heard: Heard, column: str) -> str | None:
-    return heard.clip.speaker if column == "speaker" else heard.clip.columns.get(column)
+    return heard.clip.speaker if column == "speaker" else heard.clip.labels.get(column)
 
 
 def _board(ranking: Ranking, timed: set[str], show_holdout: bool) -> dict[str, Any]:

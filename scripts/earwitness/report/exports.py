@@ -102,7 +102,7 @@ def _attempt(attempt: Attempt, is_hidden: bool) -> dict[str, Any]:
         {"system": attempt.system}
         | {name: getattr(outcome, name) for name in names}
         | {
-            "text": None if is_hidden else outcome.text,
+            "hypothesis": None if is_hidden else outcome.text,
             "words": None if is_hidden or not outcome.words else list(map(asdict, outcome.words)),
             "metrics": {
                 name: {

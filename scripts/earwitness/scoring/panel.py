@@ -38,10 +38,11 @@ class Resampling:
 
 
 def labels_of(rows: pa.Table, name: str) -> pa.ChunkedArray:
-    """A column of the scores or, failing that, one that was kept from the manifest."""
-    if name in ("speaker", "channel"):
+    """A column that the user names. With no `channel` of theirs, it is the side of a recording."""
+    if name == "speaker":
         return rows[name]
-    return pc.map_lookup(rows["columns"], name, "first")
+    kept = pc.map_lookup(rows["columns"], name, "first")
+    return rows[name] if name == "channel" and kept.null_count == len(kept) else kept
 
 
 def _numbered(labels: pa.ChunkedArray) -> NDArray[np.intp]:
@@ -63,8 +64,9 @@ class Panel:
         size = clips.max() + 1
         self._labels = {}
         for name in filter(None, [pooling.cluster_by, "speaker", "channel"]):
+            labels = labels_of(rows, name) if name == pooling.cluster_by else rows[name]
             self._labels[name] = np.empty(size, np.intp)
-            self._labels[name][clips] = _numbered(labels_of(rows, name))
+            self._labels[name][clips] = _numbered(labels)
 
         self.rates = rates or rates_in(rows)
         # Numerators and denominators by clip; NaN where a system did not measure one.

@@ -1,4 +1,4 @@
-"""Student's t distribution, which is all that SciPy would be needed for."""
+"""Student's t distribution, here because importing SciPy takes longer than most scoring."""
 
 from functools import lru_cache
 

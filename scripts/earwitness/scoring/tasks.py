@@ -154,6 +154,7 @@ def _facts(system: str, clip: Clip, outcome: Outcome, detects: bool) -> dict[str
     for source in (clip, outcome):
         facts |= {name: getattr(source, name) for name in _FACTS.names if hasattr(source, name)}
     facts |= {"hypothesis": outcome.text, "terms_sha256": clip.annotations.terms_sha256}
+    facts["columns"] = clip.labels
     # Clips that are cut from one channel of one recording have much in common.
     is_part = clip.start_s is not None or clip.end_s is not None
     facts["channel"] = f"{clip.source_sha256[:12]}#{clip.channel or 0}" if is_part else None

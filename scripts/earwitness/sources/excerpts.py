@@ -1,7 +1,7 @@
 """Cut a long transcribed recording into excerpts, only where nobody is speaking."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from earwitness.corpus.offers import Offer
@@ -55,7 +55,8 @@ def excerpts(
             duration_s=end - start,
             start_s=start,
             end_s=end,
-            words=[_from(start, word) for turn in group for word in turn.words] or None,
+            words=[word.shifted(-round(start * 1000)) for turn in group for word in turn.words]
+            or None,
         )
 
 
@@ -75,10 +76,3 @@ def _stretches(turns: Iterable[Turn]) -> Iterator[list[Turn]]:
 
 def _end(turns: Sequence[Turn]) -> float:
     return max(turn.end_s for turn in turns)
-
-
-def _from(start_s: float, word: Word) -> Word:
-    if word.start_ms is None or word.end_ms is None:
-        return word
-    offset = round(start_s * 1000)
-    return replace(word, start_ms=word.start_ms - offset, end_ms=word.end_ms - offset)

@@ -10,7 +10,7 @@ from pydantic import Field
 from earwitness import files
 from earwitness.annotations import concatenated
 from earwitness.audio.pauses import parts
-from earwitness.audio.store import write_wav
+from earwitness.audio.store import store_pcm
 from earwitness.audio.wav import read_pcm, verified
 from earwitness.corpus.collect import described
 from earwitness.corpus.source import Whole
@@ -31,16 +31,22 @@ class Joined(Whole, frozen=True):
     def join(
         self,
         name: str,
-        clips: Sequence[Clip],
+        collected: Sequence[Clip],
+        revised: Sequence[Clip],
         evidence: Evidence,
         watch: Watch,
         cut_at_pauses_s: float | None,
     ) -> tuple[list[Clip], About]:
-        groups = defaultdict(list)
-        for clip in clips:
+        """Laid out as collected, so that a review moves no clip into another recording."""
+        groups, speech = defaultdict(list), {c.id: c for c in revised if c.speech_expected}
+        for clip in collected:
             if clip.speech_expected:
                 groups[clip.language, clip.split, clip.reference_kind].append(clip)
-        runs = [run for group in groups.values() for run in self._runs(group)]
+        runs = [
+            [speech[clip.id] for clip in run if clip.id in speech]
+            for group in groups.values()
+            for run in self._runs(group)
+        ]
         made = [
             self._recording(name, run, evidence, cut_at_pauses_s) for run in runs if len(run) > 1
         ]
@@ -65,19 +71,19 @@ class Joined(Whole, frozen=True):
     def _recording(
         self, name: str, run: list[Clip], evidence: Evidence, cut_at_pauses_s: float | None
     ) -> Clip:
-        pause, members, first = self.pause_ms * SAMPLES_PER_MS, list[Member](), run[0]
+        pause, members = self.pause_ms * SAMPLES_PER_MS, list[Member]()
         for clip in run:
             start = members[-1].start + members[-1].samples + pause if members else 0
             members.append(Member(clip.id, start, clip.samples))
 
         def blocks() -> Iterator[bytes]:
             for clip in run:
-                yield bytes(0 if clip is first else 2 * pause)
+                yield bytes(0 if clip is run[0] else 2 * pause)
                 yield from read_pcm(verified(evidence, clip.audio_sha256))
 
-        with files.scratch_beside(evidence.root / "audio" / "joined") as scratch:
-            audio_sha256, samples = write_wav(scratch, blocks())
-            files.keep(scratch, evidence.audio(audio_sha256))
+        audio_sha256, samples = store_pcm(evidence, blocks())
+        # Until every clip is checked, the whole is no better than the source's references.
+        first = next((clip for clip in run if not clip.reviewer), run[0])
         reference = None if first.reference is None else " ".join(c.reference or "" for c in run)
         is_timed = all(clip.words and clip.timing_kind == first.timing_kind for clip in run)
         words = (
@@ -93,7 +99,7 @@ class Joined(Whole, frozen=True):
         return replace(
             first,
             corpus=name,
-            id=f"{first.id}+{len(run) - 1}",
+            id=f"{run[0].id}+{len(run) - 1}",
             speaker="+".join(sorted({clip.speaker or "" for clip in run}))
             if all(clip.speaker for clip in run)
             else None,

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from earwitness import files, languages
-from earwitness.corpus.source import Listed, Listing, split_name
+from earwitness.corpus.source import Listed, Listing
 from earwitness.errors import InputError
 from earwitness.evidence import Evidence
 from earwitness.formats import columns
@@ -16,7 +16,7 @@ from earwitness.formats.table import Table, from_rows
 from earwitness.resources import CONFIG
 from earwitness.sources.local.manifest import Defaults, Manifest
 from earwitness.sources.voices import voiced
-from earwitness.study.keys import ExistingPath
+from earwitness.study.keys import ExistingPath, split_name
 from earwitness.transcripts.saved import Reading
 from earwitness.watch import Watch
 

@@ -51,6 +51,10 @@ def _outside_results(path: Path, info: ValidationInfo) -> Path:
     return path
 
 
+def split_name(text: str) -> str:
+    return "development" if text.casefold() == "dev" else text.casefold()
+
+
 def distinct(values: list[Any]) -> list[Any]:
     return list(dict.fromkeys(values))
 

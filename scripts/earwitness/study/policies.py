@@ -14,6 +14,7 @@ from pydantic import (
     model_validator,
 )
 
+from earwitness.formats.columns import column_name
 from earwitness.rows import Delivery, Mode
 from earwitness.study.keys import (
     Column,
@@ -23,6 +24,7 @@ from earwitness.study.keys import (
     Settings,
     StudyPath,
     distinct,
+    split_name,
 )
 
 
@@ -54,6 +56,15 @@ def exceeds(value: float, limit: float) -> bool:
 
 def _sha256(text: str) -> str:
     return text.lower().removeprefix("sha256:")
+
+
+def _splits(names: list[str]) -> list[str]:
+    return list(map(split_name, names))
+
+
+def _slices(texts: list[str]) -> list[str]:
+    parts = (text.partition("=") for text in texts)
+    return [column_name(name) + sign + value.strip() for name, sign, value in parts]
 
 
 Number = Annotated[float, WrapValidator(_per_cent), PlainSerializer(_as_written, when_used="json")]
@@ -127,16 +138,16 @@ class Check(Settings, frozen=True):
     ) = None
     max: Number | None = None
     min: Number | None = None
-    margin: Annotated[Rate, Field(ge=0)] | None = None
+    margin: Annotated[Number, Field(ge=0)] | None = None
 
     system: Names | None = None
     corpus: Names | None = None
     language: LanguageTags | None = None
-    split: Names | None = None
+    split: Annotated[Names, AfterValidator(_splits)] | None = None
     mode: Annotated[list[Mode], OneOrMore] | None = None
     condition: Names | None = None
     delivery: Annotated[list[Delivery], OneOrMore] | None = None
-    slice: Names | None = None
+    slice: Annotated[Names, AfterValidator(_slices)] | None = None
     # Chooses the levels of the load trial, in place of cells.
     concurrency: Concurrencies | None = None
 

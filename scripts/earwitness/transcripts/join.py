@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, compress
+from itertools import accumulate, chain, compress
 from pathlib import Path
 
 from earwitness.errors import InputError, counted, some
@@ -198,9 +198,7 @@ def _by_time(
         segments = recordings.get(name, [])
         heard |= {segment.id: [] for segment in segments}
         ends = list(accumulate((segment.span[1] for segment in segments if segment.span), max))
-        words = sorted(
-            (w for part in parts for w in part.words or ()), key=lambda w: w.start_ms or 0
-        )
+        words = sorted(chain(*map(_timed_in_recording, parts)), key=lambda w: w.start_ms or 0)
         for word in words if segments else ():
             heard[segments[min(bisect_right(ends, midpoint(word)), len(ends) - 1)].id].append(word)
     if not heard:
@@ -211,6 +209,12 @@ def _by_time(
     }
     texts = [segments_heard.get(entry.id) for entry in references]
     return texts, sorted({key(entry) for entry in entries} - recordings.keys())
+
+
+def _timed_in_recording(entry: Saved) -> list[Word]:
+    """A table's word times count from the start of their row."""
+    shift = round(1000 * (entry.segment.start_s or 0)) if entry.segment else 0
+    return [word.shifted(shift) if shift else word for word in entry.words or ()]
 
 
 def _grouped(entries: Sequence[Saved], key: Key) -> dict[str, list[Saved]]:

@@ -3,7 +3,6 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
@@ -36,7 +35,7 @@ def match(
             "or set `format` to kaldi if each line starts with an id."
         )
     segments = [segment for _, segment in clips]
-    if _goes_by_time(saved, clips):
+    if _goes_by_time(transcripts, clips):
         return _by_time(transcripts, segments)
     audio = transcripts.named_by == "audio"
     found = by_audio(saved, segments) if audio else _by_name(path, saved, clips)
@@ -55,14 +54,26 @@ def match(
     return found, sorted({entry.id for entry in saved} - uses.keys())
 
 
-def _goes_by_time(saved: Sequence[Saved], clips: Sequence[Target]) -> bool:
+def _goes_by_time(transcripts: Transcripts, clips: Sequence[Target]) -> bool:
     """Timed transcripts of whole recordings can serve clips that are cut in any way."""
-    if not all(
-        e.words is not None or e.cues is not None or (e.span and not e.segment) for e in saved
-    ):
-        return False
+    saved = transcripts.entries
+    if transcripts.format == "table":
+        is_timed = any(e.words for e in saved) and all(e.words or not e.text for e in saved)
+        is_timed = is_timed and not _are_clips(transcripts, clips)
+    else:
+        is_timed = all(
+            e.words is not None or e.cues is not None or (e.span and not e.segment) for e in saved
+        )
     recordings = {entry.recording or entry.id for entry in saved}
-    return any(stem_of(segment.file) in recordings for _, segment in clips)
+    return is_timed and any(stem_of(segment.file) in recordings for _, segment in clips)
+
+
+def _are_clips(table: Transcripts, clips: Sequence[Target]) -> bool:
+    """Then each row's word times count from its clip's start, not from the recording's."""
+    if table.named_by == "id" and any({e.id for e in table.entries} & {name for name, _ in clips}):
+        return True
+    is_cut = any(clip.start_s or clip.end_s or clip.channel is not None for _, clip in clips)
+    return not is_cut or any(e.segment and e.segment.start_s is not None for e in table.entries)
 
 
 def _by_time(
@@ -96,13 +107,9 @@ def _by_time(
             return entries[0]
         parts = [pieces[name][index][2] for _, index in inside]
         result = merged("", parts) if parts else Saved("", entries[0].place, "")
-        shift = round(start * 1000)
+        result.detected_language, shift = entries[0].detected_language, round(start * 1000)
         result.annotations = result.annotations.retimed(TimeMap.shift(-shift * SAMPLES_PER_MS))
-        result.words = [
-            replace(w, start_ms=(w.start_ms or 0) - shift, end_ms=(w.end_ms or 0) - shift)
-            for part in parts
-            for w in part.words or ()
-        ] or None
+        result.words = [w.shifted(-shift) for part in parts for w in part.words or ()] or None
         return result
 
     found, heard = [find(clip) for clip in clips], {stem_of(clip.file) for clip in clips}
@@ -124,7 +131,7 @@ def _by_time(
 
 
 def _pieces(entry: Saved) -> Iterator[tuple[str | None, float, Saved]]:
-    if entry.span:
+    if entry.span and not entry.segment:
         yield entry.channel, sum(entry.span) / 2, entry
         return
     for word in entry.words or ():

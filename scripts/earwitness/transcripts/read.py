@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from pathlib import Path
 
 from earwitness import files
@@ -10,29 +9,16 @@ from earwitness.errors import InputError, counted, refuse_if_any, some
 from earwitness.formats.columns import column_name
 from earwitness.formats.delimited import tab_separated
 from earwitness.formats.media import MEDIA_SUFFIXES
-from earwitness.formats.plain import read_text, suffix_of
+from earwitness.formats.plain import read_text, suffix_of, unzipped
 from earwitness.formats.read import TABLE_READERS
 from earwitness.formats.segments import Segment, default_ids
 from earwitness.formats.table import NoHeader, from_rows
 from earwitness.limits import MAX_CHARACTERS, TOO_LONG
-from earwitness.transcripts import lines, rev, sclite, subtitles, tabular, textgrid
-from earwitness.transcripts.saved import Reading, Saved, Transcripts, in_time_order, merged
+from earwitness.transcripts import lines, sclite, tabular
+from earwitness.transcripts.documents import DOCUMENT_READERS, DOCUMENT_SUFFIXES
+from earwitness.transcripts.saved import Reading, Saved, Transcripts, merged
 
-READERS: dict[str, Callable[[Path, Reading], Transcripts]] = {
-    "table": tabular.read_tabular,
-    "kaldi": lines.read_kaldi,
-    "lines": lines.read_lines,
-    "whole": lines.read_whole,
-    "trn": sclite.read_trn,
-    "stm": sclite.read_stm,
-    "ctm": sclite.read_ctm,
-    "srt": subtitles.read_subtitles,
-    "vtt": subtitles.read_subtitles,
-    "textgrid": textgrid.read_textgrid,
-    "nlp": rev.read_nlp,
-}
-# Of files that can hold one recording's transcript, in order of preference.
-DOCUMENT_SUFFIXES = (".txt", ".lab", ".trn", ".stm", ".nlp", ".textgrid", ".srt", ".vtt", ".ctm")
+READERS = {"table": tabular.read_tabular, **DOCUMENT_READERS}
 
 
 def read_transcripts(path: Path, reading: Reading) -> Transcripts:
@@ -79,13 +65,6 @@ def checked(transcripts: Transcripts) -> Transcripts:
     ]
     refuse_if_any(transcripts, problems)
     return within_limit(transcripts)
-
-
-def read_as_one(path: Path, reading: Reading) -> Saved:
-    """All of a file as one transcript."""
-    kind = suffix_of(path)[1:]
-    entries = READERS.get(kind, lines.read_whole)(path, reading).entries
-    return merged(path.stem, in_time_order(entries)) if entries else Saved(path.stem, path.name, "")
 
 
 def _named_as_kaldi(path: Path) -> bool:
@@ -146,8 +125,8 @@ def _read_folder(folder: Path, reading: Reading) -> Transcripts:
             f"{folder} holds no transcripts{f' as {wanted}' if wanted else ''}. "
             f"They are files that end in {', '.join(DOCUMENT_SUFFIXES)}, or tables."
         )
-    stems = Counter(file.with_suffix("") for file in chosen)
-    if twins := [file for file in chosen if stems[file.with_suffix("")] > 1]:
+    stems = Counter(unzipped(file).with_suffix("") for file in chosen)
+    if twins := [file for file in chosen if stems[unzipped(file).with_suffix("")] > 1]:
         raise InputError(
             f"{folder} holds one transcript in several formats ({some([f.name for f in twins])}). "
             f"Choose one with `{'reference_' * reading.reference}format`: "
@@ -156,7 +135,7 @@ def _read_folder(folder: Path, reading: Reading) -> Transcripts:
 
     formats = ",".join(sorted({kinds[file] for file in chosen}))
     result = Transcripts(folder, formats, [], is_folder=True)
-    names = default_ids([Segment(str(file.relative_to(folder))) for file in chosen])
+    names = default_ids([Segment(str(unzipped(file).relative_to(folder))) for file in chosen])
     for file, name in zip(chosen, names, strict=True):
         part = READERS[kinds[file]](file, reading)
         if part.named_by == "row":
@@ -165,6 +144,7 @@ def _read_folder(folder: Path, reading: Reading) -> Transcripts:
             part.entries[0].id = name
         result.entries += part.entries
         result.warnings += part.warnings
+        result.named_files += part.named_files
     if not wanted and (skipped := [file.name for file in found if file not in kinds]):
         result.warnings.append(
             f"{folder}: {counted(len(skipped), 'file')} in no known format skipped ({some(skipped, 3)})."

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from earwitness.annotations import NO_ANNOTATIONS, Annotations, concatenated
+from earwitness.formats.plain import unzipped
 from earwitness.formats.segments import Segment, clean_id
 from earwitness.rows import Choices
 from earwitness.timeline import Word
@@ -65,7 +66,8 @@ class Transcripts:
     # `position` in a list, whose length is exact.
     named_by: str = "id"
     warnings: list[str] = field(default_factory=list)
-
+    # Those that a table's cells named, and that were read too.
+    named_files: list[Path] = field(default_factory=list)
     is_folder: bool = False
 
     def __str__(self) -> str:
@@ -74,7 +76,7 @@ class Transcripts:
 
 def whole(path: Path, text: str) -> Saved:
     """A file that is one recording's transcript."""
-    return Saved(clean_id(path.stem), path.name, text)
+    return Saved(clean_id(unzipped(path).stem), path.name, text)
 
 
 def merged(name: str, entries: Sequence[Saved]) -> Saved:

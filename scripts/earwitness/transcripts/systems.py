@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from earwitness.errors import InputError
+from earwitness.formats.plain import unzipped
 from earwitness.transcripts import tabular
 from earwitness.transcripts.read import format_of, read_transcripts, within_limit
 from earwitness.transcripts.saved import Reading, Transcripts
@@ -73,7 +74,7 @@ def _in_one_file(
 def system_names(paths: Sequence[Path]) -> list[str]:
     """Each file's stem or folder's name. Where those repeat, what tells their paths apart."""
     whole = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 (a link keeps its name)
-    stems = [p.name if p.is_dir() else Path(p.name.removesuffix(".gz")).stem for p in whole]
+    stems = [p.name if p.is_dir() else unzipped(p).stem for p in whole]
     readings = [
         stems,
         [p.parent.name for p in whole],

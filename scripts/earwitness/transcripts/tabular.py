@@ -1,6 +1,7 @@
 """Transcripts in a table, which Lhotse's manifests are too."""
 
 import json
+import os
 from collections.abc import Callable, Sequence
 from itertools import repeat
 from pathlib import Path
@@ -10,12 +11,12 @@ from earwitness import languages
 from earwitness.annotations import NO_ANNOTATIONS, Annotations
 from earwitness.errors import InputError, refuse_if_any, suggestion
 from earwitness.formats import cells, columns
-from earwitness.formats.plain import read_text
 from earwitness.formats.read import read_table
 from earwitness.formats.records import from_records
 from earwitness.formats.segments import cell, clean_id, default_ids, segments_of, stem_of
 from earwitness.formats.table import Table
 from earwitness.transcripts import annotations
+from earwitness.transcripts.documents import names_a_file, read_as_one
 from earwitness.transcripts.saved import Reading, Saved, Transcripts, channel_letter
 
 T = TypeVar("T")
@@ -80,8 +81,7 @@ def from_table(table: Table, reading: Reading) -> Transcripts:
             except InputError as error:
                 problems.append(f"{entry.place}: {error}")
 
-    if name in columns.TEXT_FILE:
-        fill("text", [name], lambda file: read_text(table.path.parent / file).strip())
+    named_files = _read_named_files(table, name, entries, reading, problems)
     if reading.reference:
         for wanted in set(reading.keep) - table.columns.keys() - {"speaker", "channel"}:
             raise InputError(
@@ -94,7 +94,7 @@ def from_table(table: Table, reading: Reading) -> Transcripts:
             entry.columns = {key: value for key, value in kept if value}
         for index, entry in enumerate(entries if table.present(annotations.COLUMNS) else ()):
             try:
-                entry.annotations = annotations.annotations_of(table, index, entry.text)
+                entry.annotations |= annotations.annotations_of(table, index, entry.text)
                 entry.choices = annotations.choices_in(table, index, entry.text) or entry.choices
             except InputError as error:
                 problems.append(f"{entry.place}: {error}")
@@ -109,13 +109,13 @@ def from_table(table: Table, reading: Reading) -> Transcripts:
             )
             for entry in entries:
                 entry.annotations = entry.annotations or NO_ANNOTATIONS
-        fill("detected_language", ["detected_language"], languages.canonical)
+        fill("detected_language", ["detected_language"], languages.recognise)
     fill("recording", table.present(_RECORDING)[:1], clean_id)
     fill("channel", ["channel"], _channel)
     named_by = _identify(table, entries, problems)
     refuse_if_any(table.path, problems)
 
-    result = Transcripts(table.path, "table", entries, named_by)
+    result = Transcripts(table.path, "table", entries, named_by, named_files=named_files)
     if named_by == "row" and not table.has_nulls and _has_blank_rows(table):
         result.warnings.append(
             f"{table.path} has no ids, and its blank rows were skipped. If they stand for empty "
@@ -125,6 +125,28 @@ def from_table(table: Table, reading: Reading) -> Transcripts:
     if reading.reference and others and not reading.column:
         result.warnings.append(f"{table.path}: the references are `{name}`, not `{others[0]}`.")
     return result
+
+
+def _read_named_files(
+    table: Table, column: str, entries: list[Saved], reading: Reading, problems: list[str]
+) -> list[Path]:
+    def path(text: str) -> Path:
+        return table.path.parent / text.replace("\\", "/")
+
+    def exists(text: str) -> bool:
+        return os.access(path(text), os.R_OK)
+
+    paths, always = [], column in columns.TEXT_FILE
+    for entry in entries if always or reading.reference else ():
+        if entry.text and (always or names_a_file(entry.text, exists)):
+            paths.append(path(entry.text))
+            try:
+                read = read_as_one(paths[-1], reading)
+                entry.text, entry.choices = read.text, read.choices
+                entry.annotations = read.annotations
+            except InputError as error:
+                problems.append(f"{entry.place}: {error}")
+    return paths
 
 
 def _has_blank_rows(table: Table) -> bool:

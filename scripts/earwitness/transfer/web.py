@@ -12,6 +12,7 @@ from urllib.parse import urljoin, urlsplit
 import httpx
 
 from earwitness.transfer.session import Fault, FetchError, Session
+from earwitness.transfer.waiting import retry_after_s
 
 TRIES = 4
 FIRST_WAIT_S = 0.5
@@ -163,13 +164,10 @@ class Remote:
         if status not in (408, 429, 500, 502, 503, 504):
             raise self._error("server_error", said)
         busy = _Busy("server_error", f"{said}. Try again later")
-        asked = re.fullmatch(r"(\d+)", headers.get("Retry-After", ""))
-        if (
-            asked := asked
-            or (status == 429 and re.search(r"t=(\d+)", headers.get("RateLimit", "")))
-            or None
-        ):
-            busy.wait_s = float(asked[1])
+        if (asked_s := retry_after_s(headers)) is not None:
+            busy.wait_s = max(0, asked_s)
+        elif status == 429 and (reset := re.search(r"t=(\d+)", headers.get("RateLimit", ""))):
+            busy.wait_s = float(reset[1])
         raise busy
 
     def _first_byte(self, response: httpx.Response, start: int, stop: int | None) -> int:

@@ -59,7 +59,7 @@ class Hosted(Engine, frozen=True):
     usd_per_minute: NotNegative | None = None
     usd_per_million_tokens: tuple[NotNegative, NotNegative] | None = None
     minimum_billed_s: NotNegative | None = None
-    max_audio_s: Positive | None = None
+    max_duration_s: Positive | None = None
     concurrency: Annotated[int, Field(ge=1, le=256)] | None = None
     requests_per_minute: Positive | None = None
     timeout_s: Annotated[float, Field(gt=0, le=1e6)] | None = None
@@ -102,7 +102,7 @@ class Hosted(Engine, frozen=True):
     @property
     def limit_s(self) -> float:
         by_size = (self.largest_bytes - _WAV_HEADER_BYTES) / 2 / SAMPLE_RATE
-        return self.max_audio_s or min(self.longest_s, by_size)
+        return self.max_duration_s or min(self.longest_s, by_size)
 
     @property
     def is_billed(self) -> bool:

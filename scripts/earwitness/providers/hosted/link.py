@@ -6,7 +6,6 @@ import re
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
-from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import quote
 
@@ -24,6 +23,7 @@ from earwitness.providers.hosted.calls import (
     flattened,
     in_base64,
 )
+from earwitness.transfer.waiting import retry_after_s
 
 _CONNECT_S = 20
 _ERROR_KEPT_CHARACTERS = 4000
@@ -100,9 +100,7 @@ class HttpLink:
             ) from None
         except httpx.HTTPError as error:
             raise Unknown(f"the connection failed ({type(error).__name__})") from None
-        text = scrubbed(
-            _unescaped(body.decode(errors="replace")), self.secrets, response.is_success
-        )
+        text = scrubbed(body.decode(errors="replace"), self.secrets, response.is_success)
         if not response.is_success:
             raise classified(response.status_code, text, wait_s(response.headers, text))
         try:
@@ -113,16 +111,6 @@ class HttpLink:
             )
         except (json.JSONDecodeError, RecursionError):
             raise Unknown("the reply is not JSON", {"body": text}) from None
-
-
-def _unescaped(text: str) -> str:
-    """JSON with one spelling of each character, since servers write `=` and `+` in a key as escapes."""
-    with suppress(ValueError, RecursionError):
-        if "\\" in text:
-            return (
-                json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace").decode()
-            )
-    return text
 
 
 def classified(status: int, body: str, asked_s: float | None = None) -> Exception:
@@ -146,18 +134,16 @@ def _explanation(body: str) -> str:
 
 
 def wait_s(headers: Mapping[str, str], body: str) -> float | None:
-    header = headers.get("retry-after", "")
-    with suppress(ValueError, KeyError):
-        return float(headers["retry-after-ms"]) / 1000
-    with suppress(ValueError):
-        return float(header)
-    with suppress(ValueError):
-        return parsedate_to_datetime(header).timestamp() - time.time()
+    if (asked_s := retry_after_s(headers)) is not None:
+        return asked_s
     return float(delay[1]) if (delay := _RETRY_DELAY.search(body)) else None
 
 
 def scrubbed(text: str, secrets: list[str], is_transcript: bool = False) -> str:
     """Servers echo keys. A very short one is a stand-in, and may well be a word that was spoken."""
+    # JSON is written anew, since servers write `=` and `+` in a key as escapes.
+    with suppress(ValueError, RecursionError):
+        text = json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace").decode()
     for secret in (s for s in secrets if len(s) >= (8 if is_transcript else 3)):
         for spelling in {
             secret,

@@ -5,7 +5,6 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from earwitness import languages
 from earwitness.providers.base import Request, Transcript
 from earwitness.providers.hosted.calls import Call
 from earwitness.providers.streaming.base import Streaming
@@ -73,6 +72,4 @@ class AssemblyAIStream(Streaming, frozen=True):
         words = [word for _, turn in sorted(ended.items()) for word in assemblyai.words_of(turn)]
         named = next(filter(None, (turn.get("language_code") for turn in ended.values())), None)
         billed_s = None if billed_s is None else float(billed_s)
-        return transcript_of(
-            reply, updates, words, detected_language=languages.recognise(named), billed_s=billed_s
-        )
+        return transcript_of(reply, updates, words, detected_language=named, billed_s=billed_s)

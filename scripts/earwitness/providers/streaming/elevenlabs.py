@@ -4,7 +4,6 @@ from typing import Any
 
 from pydantic import JsonValue, field_validator
 
-from earwitness import languages
 from earwitness.providers.base import Request, Transcript
 from earwitness.providers.hosted.calls import Call
 from earwitness.providers.streaming.base import Streaming, in_base64
@@ -95,4 +94,4 @@ class ElevenLabsStream(Streaming, frozen=True):
             elif kind == "committed_transcript_with_timestamps":
                 words += elevenlabs.words_of(message)
                 named = named or message.get("language_code")
-        return transcript_of(reply, updates, words, detected_language=languages.recognise(named))
+        return transcript_of(reply, updates, words, detected_language=named)

@@ -4,7 +4,6 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from earwitness import languages
 from earwitness.providers.base import Request, Transcript
 from earwitness.providers.hosted.calls import Call
 from earwitness.providers.streaming.base import Streaming, in_base64
@@ -72,4 +71,4 @@ class GeminiStream(Streaming, frozen=True):
                     )
                     segment += key == _FINAL
                     named = named or heard.get("languageCode")
-        return transcript_of(reply, updates, [], detected_language=languages.recognise(named))
+        return transcript_of(reply, updates, [], detected_language=named)

@@ -180,9 +180,7 @@ class _Talk:
         self.size += len(text)
         if self.size > MAX_REPLY_BYTES:
             raise TimeoutError(f"its messages came to more than {MAX_REPLY_BYTES >> 20} MiB")
-        # Written anew, so that a key has one spelling to be found by.
-        text = json.dumps(json.loads(text, parse_constant=lambda _: None), ensure_ascii=False)
-        message = json.loads(scrubbed(text.encode(errors="replace").decode(), self.secrets, True))
+        message = json.loads(scrubbed(text, self.secrets, True), parse_constant=lambda _: None)
         self.playback.note(message)
         if error := self.engine.error_in(message):
             raise _Reported(error)

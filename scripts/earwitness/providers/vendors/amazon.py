@@ -11,7 +11,7 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, JsonValue, model_validator
+from pydantic import Field, JsonValue, ValidationInfo, model_validator
 
 from earwitness import languages
 from earwitness.evidence import Evidence
@@ -19,6 +19,7 @@ from earwitness.providers.base import Model, Request, RequestFailed, Transcript
 from earwitness.providers.hosted.base import JobService
 from earwitness.providers.hosted.calls import Call, Link, NotAccepted, Refused, Rejected, Unknown
 from earwitness.providers.vendors.replies import text_of, word
+from earwitness.study.keys import folder_of
 from earwitness.watch import Watch
 
 # The first of a language's locales stands for the language.
@@ -55,8 +56,11 @@ class Amazon(JobService, frozen=True):
     region: Annotated[str, Field(pattern=r"^[a-z]{2}(-[a-z]+)+-\d$")] = "us-east-1"
 
     @model_validator(mode="after")
-    def _needs_boto3(self) -> Self:
-        if not find_spec("boto3"):
+    def _can_be_reached(self, info: ValidationInfo) -> Self:
+        if self.is_official and f"//transcribe.{self.region}." not in self.url.lower():
+            raise ValueError("`base_url` is in another region. Remove it, and set `region`.")
+        # A bundle's replies are only parsed, which takes no boto3.
+        if folder_of(info) and not find_spec("boto3"):
             raise ValueError(
                 "it needs the `amazon` extra: `pip install '.[amazon]'` in a checkout."
             )
@@ -151,7 +155,7 @@ class Amazon(JobService, frozen=True):
         return Transcript(
             text,
             words or None,
-            languages.recognise(locale if locale == "zh-HK" else languages.base(locale)),
+            locale if locale == "zh-HK" else languages.base(locale),
         )
 
     def _credentials(self) -> tuple[str, str, str | None]:

@@ -84,7 +84,7 @@ class TranscriptApi(JobService, frozen=True):
             raise RequestFailed(f"the job failed ({str(reply.get('error'))[:160]})")
         if reply["status"] != "completed":
             raise ValueError("an unknown status")
-        language = languages.recognise(reply.get("language_code"))
+        language = reply.get("language_code")
         return Transcript(
             text_of(reply["text"] or ""),
             words_of(reply) or None,

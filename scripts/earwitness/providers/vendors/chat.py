@@ -18,7 +18,7 @@ class OpenAIChat(Hosted, frozen=True):
     @property
     def limit_s(self) -> float:
         # A server may cut longer clips for Gemma without a word, which would look like deletions.
-        return self.max_audio_s or (30 if "gemma" in self.model.lower() else super().limit_s)
+        return self.max_duration_s or (30 if "gemma" in self.model.lower() else super().limit_s)
 
     @property
     def asked_limit(self) -> int | None:

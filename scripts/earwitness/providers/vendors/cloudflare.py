@@ -57,6 +57,4 @@ class Cloudflare(Hosted, frozen=True):
             w for s in result.get("segments") or () for w in s.get("words") or ()
         ]
         language = (result.get("transcription_info") or {}).get("language")
-        return Transcript(
-            text_of(result["text"]), timed_words(words), languages.recognise(language)
-        )
+        return Transcript(text_of(result["text"]), timed_words(words), language)

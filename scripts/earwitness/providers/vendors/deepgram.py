@@ -51,7 +51,7 @@ def parse(reply: Any) -> Transcript:
     return Transcript(
         text_of(best["transcript"]),
         words_of(best) or None,
-        languages.recognise(channel.get("detected_language")),
+        channel.get("detected_language"),
         " with ".join(sorted(f"{model['name']} {model['version']}" for model in models)) or None,
     )
 

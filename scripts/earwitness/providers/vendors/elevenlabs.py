@@ -59,7 +59,7 @@ class ElevenLabs(Hosted, frozen=True):
         return Transcript(
             text_of(reply["text"]),
             words_of(reply) or None,
-            languages.recognise(reply.get("language_code")),
+            reply.get("language_code"),
         )
 
 

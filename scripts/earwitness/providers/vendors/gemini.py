@@ -3,7 +3,6 @@
 from typing import Any
 from urllib.parse import quote
 
-from earwitness import languages
 from earwitness.providers.base import Request, RequestFailed, Transcript
 from earwitness.providers.hosted.base import Hosted
 from earwitness.providers.hosted.calls import Call
@@ -95,7 +94,7 @@ class Gemini(Hosted, frozen=True):
         if "promptTokenCount" in usage:
             written = usage.get("candidatesTokenCount", 0) + usage.get("thoughtsTokenCount", 0)
             tokens = int(usage["promptTokenCount"]), int(written)
-        language = languages.recognise(heard[0].get("languageCode")) if heard else None
+        language = heard[0].get("languageCode") if heard else None
         return Transcript(text_of(text), words or None, language, reply.get("modelVersion"), tokens)
 
 

@@ -4,7 +4,6 @@ from typing import Any, ClassVar
 
 from pydantic import JsonValue
 
-from earwitness import languages
 from earwitness.providers.base import Request, Transcript
 from earwitness.providers.hosted.base import Hosted
 from earwitness.providers.hosted.calls import Call
@@ -47,7 +46,7 @@ class OpenAICompatible(Hosted, frozen=True):
         return Transcript(
             text_of(reply["text"]),
             self.words(reply),
-            languages.recognise(named),
+            named,
             reply.get("model"),
             (int(usage["input_tokens"]), int(usage["output_tokens"]))
             if "input_tokens" in usage

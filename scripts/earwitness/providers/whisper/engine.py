@@ -164,4 +164,4 @@ class Whisper(LocalEngine, frozen=True):
             for w in segment["words"] or ()
         ]
         text = "".join(segment["text"] for segment in reply["segments"]).strip()
-        return Transcript(text, words or None, languages.recognise(reply["language"]))
+        return Transcript(text, words or None, reply["language"])

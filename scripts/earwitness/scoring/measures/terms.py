@@ -31,14 +31,8 @@ class Finding:
     written: str
 
 
-def findings(
-    reference: str, hypothesis: str, terms: Sequence[Term], language: str
-) -> list[Finding]:
+def findings(texts: Texts, reference: str, terms: Sequence[Term]) -> Iterator[Finding]:
     """One for each time that the reference has a term, in its order."""
-    return list(_findings(Texts(reference, hypothesis, language), reference, terms))
-
-
-def _findings(texts: Texts, reference: str, terms: Sequence[Term]) -> Iterator[Finding]:
     places: dict[range, Term] = {}
     for term in sorted(terms, key=lambda term: not term.category):
         for place in occurrences(term.text, reference, texts.language):
@@ -90,7 +84,7 @@ def _count(pair: Pair) -> Counts:
     if not pair.annotations.terms:
         return {}
     texts = Texts(pair.reference, pair.hypothesis, pair.language)
-    found = list(_findings(texts, pair.reference, pair.annotations.terms))
+    found = list(findings(texts, pair.reference, pair.annotations.terms))
     counts: Counts = {"terms": list(map(asdict, found)), **_tally(found, "")}
     for category in {finding.category for finding in found} - {None}:
         counts |= _tally([f for f in found if f.category == category], f"/{category}")

@@ -8,7 +8,7 @@ from earwitness.errors import InputError, counted, some
 from earwitness.formats.media import MEDIA_SUFFIXES
 from earwitness.formats.plain import keyed_lines
 from earwitness.formats.table import Table, assembled
-from earwitness.transcripts.read import DOCUMENT_SUFFIXES
+from earwitness.transcripts.documents import DOCUMENT_SUFFIXES
 from earwitness.watch import Watch
 
 

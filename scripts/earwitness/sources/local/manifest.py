@@ -10,14 +10,15 @@ from functools import partial
 from pathlib import Path
 
 from earwitness import languages
-from earwitness.corpus.source import Candidate, Listing, split_name
+from earwitness.corpus.source import Candidate, Listing
 from earwitness.errors import InputError
 from earwitness.formats import cells, columns
 from earwitness.formats.segments import Segment, cell, clean_id, default_ids, segment_of
 from earwitness.formats.table import Table
 from earwitness.rows import ReferenceKind, TimingKind
+from earwitness.study.keys import split_name
 from earwitness.transcripts import annotations
-from earwitness.transcripts.read import DOCUMENT_SUFFIXES, read_as_one
+from earwitness.transcripts.documents import names_a_file, read_as_one
 from earwitness.transcripts.saved import Reading, Saved
 from earwitness.watch import Watch
 
@@ -122,12 +123,7 @@ class Manifest:
             else None
         )
         file = None if text else cell(self.table, index, columns.TEXT_FILE, str)
-        # Nobody says a lone file name, so under any heading it names the transcript.
-        if (
-            text
-            and text.lower().endswith(DOCUMENT_SUFFIXES)
-            and (" " not in text or self._located(text))
-        ):
+        if text and names_a_file(text, self._located):
             file = text
         if not file:
             return Saved("", "", text)

@@ -9,7 +9,7 @@ from pydantic import AfterValidator
 
 from earwitness import files, languages
 from earwitness.corpus.checks import refuse_too_many
-from earwitness.corpus.source import NARROWING, Candidate, Listed, Listing, split_name
+from earwitness.corpus.source import NARROWING, Candidate, Listed, Listing
 from earwitness.errors import InputError, counted, some
 from earwitness.evidence import Evidence
 from earwitness.formats import columns
@@ -19,7 +19,7 @@ from earwitness.formats.table import Table
 from earwitness.rows import ReferenceKind, TimingKind
 from earwitness.sources.local import folders, kaldi
 from earwitness.sources.local.manifest import Defaults, Manifest
-from earwitness.study.keys import ExistingPath, LanguageTag
+from earwitness.study.keys import ExistingPath, LanguageTag, split_name
 from earwitness.timeline import Word
 from earwitness.transcripts.matching import match
 from earwitness.transcripts.read import read_transcripts
@@ -66,7 +66,10 @@ class Local(Listed, frozen=True):
         )
         Manifest(table, roots, defaults, reading, watch).add_to(listing)
         if self.references and listing.candidates:
-            _attach(read_transcripts(watch.tree(self.references), reading), listing)
+            references = read_transcripts(watch.tree(self.references), reading)
+            for path in references.named_files:
+                watch(path)
+            _attach(references, listing)
         elif not table.present(columns.REFERENCE + columns.TEXT_FILE):
             listing.warnings.append(
                 f"none of its columns ({', '.join(table.columns)}) holds references. "

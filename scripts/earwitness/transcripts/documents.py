@@ -1,0 +1,36 @@
+"""The readers of files that are no tables, any of which a table's cell may name."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from earwitness.formats.plain import suffix_of
+from earwitness.transcripts import lines, rev, sclite, subtitles, textgrid
+from earwitness.transcripts.saved import Reading, Saved, Transcripts, in_time_order, merged
+
+DOCUMENT_READERS: dict[str, Callable[[Path, Reading], Transcripts]] = {
+    "kaldi": lines.read_kaldi,
+    "lines": lines.read_lines,
+    "whole": lines.read_whole,
+    "trn": sclite.read_trn,
+    "stm": sclite.read_stm,
+    "ctm": sclite.read_ctm,
+    "srt": subtitles.read_subtitles,
+    "vtt": subtitles.read_subtitles,
+    "textgrid": textgrid.read_textgrid,
+    "nlp": rev.read_nlp,
+}
+# Of files that can hold one recording's transcript, in order of preference.
+DOCUMENT_SUFFIXES = (".txt", ".lab", ".trn", ".stm", ".nlp", ".textgrid", ".srt", ".vtt", ".ctm")
+_LONGEST_SUFFIX = max(map(len, DOCUMENT_SUFFIXES))
+
+
+def read_as_one(path: Path, reading: Reading) -> Saved:
+    """All of a file as one transcript."""
+    entries = DOCUMENT_READERS.get(suffix_of(path)[1:], lines.read_whole)(path, reading).entries
+    return merged(path.stem, in_time_order(entries)) if entries else Saved(path.stem, path.name, "")
+
+
+def names_a_file(text: str, exists: Callable[[str], object]) -> bool:
+    """Nobody says a lone file name, so under any heading it names the transcript."""
+    is_named_so = text[-_LONGEST_SUFFIX:].lower().endswith(DOCUMENT_SUFFIXES)
+    return is_named_so and (" " not in text or bool(exists(text)))
