@@ -450,3 +450,16 @@ def test_earnings_21_agrees_with_pyannote_and_meeteval_and_has_entities_and_punc
     assert counts(found["speaker_attributed_wer"], "errors", "reference_length") == (78_531, 97_838)
     assert found["entity_error_rate/person"]["value"] > 2 * found["wer"]["value"]
     assert 0.4 < found["punctuation_f1/period"]["value"] < 0.9
+
+
+def test_timed_words_that_a_review_corrected_give_no_speaker_attributed_errors(clip):
+    words = [Word("hello", 0, 400, speaker="a"), Word("charly", 900, 1400, speaker="b")]
+    for reference, is_scored in (("Hello, Charly", True), ("Hello, Charlie", False)):
+        found = metrics(
+            clip,
+            words,
+            reference=reference,
+            words=words,
+            reviewer="model",
+        )
+        assert ("speaker_attributed_wer" in found) == is_scored

@@ -52,6 +52,7 @@ def test_each_result_names_its_normaliser_and_english_rules_are_not_for_hindi():
         ("fr", "wer_numbers", "soixante et onze ans", "71 ans", "61 ans"),
         ("ru", "wer_numbers", "с двумя детьми", "с 2 детьми", "с 3 детьми"),
         ("hi", "wer_numbers", "पच्चीस लोग", "२५ लोग", "26 लोग"),
+        ("hi", "wer_numbers", "एक लाख लोग", "1,00,000 लोग", "10,00,000 लोग"),
         ("ko", "wer_numbers", "이십오년", "25년", "26년"),
         ("zh", "cer_numbers", "二零二零年有二十五个", "2020年有25个", "2020年有52个"),
         ("zh", "cer_numbers", "百分之五十", "50%", "15%"),

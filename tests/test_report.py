@@ -6,14 +6,20 @@ import json
 import random
 import shutil
 import zipfile
+from dataclasses import replace
 
+import pyarrow as pa
 import pytest
 from playwright.sync_api import expect
 
 from earwitness.report import answer
+from earwitness.report.results import results
 from earwitness.report.rule_graph import rule_graph
+from earwitness.rows import Outcome
+from earwitness.scoring.rules import Counting, Pooling
+from earwitness.scoring.tasks import score_tasks
 from fake_service import KEY, Service
-from helpers import Workspace, hosted, stand_in, tone
+from helpers import Workspace, collected, hosted, stand_in, tone
 from pages import FORMULA, MARKUP, check_every_look, write_lines
 
 ARABIC, JAPANESE = "ذهب الولد إلى المدرسة", "今日は天気がいいですね"
@@ -172,6 +178,8 @@ def test_the_exports_keep_text_as_text_and_a_holdout_hidden(study):
         "system": "saved",
         "metric": "wer",
         "value": str(20 / 68),
+        "is_primary": "True",
+        "normalizer": "standard",
     }.items() <= next(
         row for row in rows if (row["system"], row["metric"]) == ("saved", "wer")
     ).items()
@@ -258,3 +266,27 @@ def test_no_edge_of_the_rule_graph_runs_behind_another_rule(seed):
         for x, y in points[1:-1]:
             assert all(abs(x - a) > 100 for a, b, _ in graph.nodes.values() if b == y)
             assert 0 < x < graph.width
+
+
+def test_the_answer_admits_a_defeat_on_shared_clips(workspace, evidence):
+    [model, *_], _ = collected(workspace.manifest, evidence)
+    clips = [replace(model, id=str(n), reference="a b c d") for n in range(200)]
+    heard = {
+        "all": ["a b"] * 40 + ["a b c d"] * 160,
+        "hard": ["a b c"] * 40,
+        "few": ["a"] * 3,
+    }
+    scores = pa.concat_tables(
+        score_tasks(
+            name,
+            clips,
+            [Outcome(str(n), "explicit", "completed", text=t) for n, t in enumerate(texts)],
+            Counting(),
+        )
+        for name, texts in heard.items()
+    )
+    report = results(scores, Counting(), Pooling(resamples=1000))
+    report["cells"] = [cell | {"hinted": False} for cell in report["cells"]]
+    (found,) = answer.answers(report, {"findings": []})
+    assert "all is beaten by hard" in found.text and "too few clips with few" in found.text
+    assert "no detectable" not in found.text

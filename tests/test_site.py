@@ -7,6 +7,8 @@ import textwrap
 from dataclasses import replace
 from xml.etree import ElementTree
 
+import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 from playwright.sync_api import expect
 
@@ -66,21 +68,26 @@ def set_up(workspace, size=100, systems=6, **columns):
 )
 def test_the_default_gate_at_its_edges(workspace, changes, unmet):
     set_up(workspace, **changes)
-    study, path, _ = workspace.score()
+    study, path, report = workspace.score()
     (standing,) = standings(tables.read(path), study.publish, Pooling(resamples=1000))
     assert [one.name for one in standing.requirements if not one.is_met] == unmet
-    (board,) = records.language("en", [standing])["boards"]
+    (board,) = records.language("en", [standing], report)["boards"]
     assert board["ranked"] == (not unmet) == ("metrics" in json.dumps(board))
 
 
 def test_systems_are_ranked_on_the_same_clips_and_a_failure_counts(workspace):
-    rows = set_up(workspace, s4=lambda n: SAID * (n < 95))
+    rows = set_up(workspace)
     write_lines(
         workspace.folder / "s5.jsonl", [{"id": row["id"], "text": SAID} for row in rows[10:]]
     )
     workspace.study["systems"]["s5"] = {"provider": "recorded", "path": "s5.jsonl"}
-    study, path, _ = workspace.score()
-    (board,) = records.language("en", list(standings(tables.read(path), study.publish, Pooling())))[
+    study, path, report = workspace.score()
+    unsupported = (pc.field("system") == "s4") & pc.field("clip").isin([r["id"] for r in rows[95:]])
+    scores = tables.read(path).filter(~unsupported)
+    unlisted = scores.drop_columns(["system", "delivery"]).slice(0, 1)
+    unlisted = unlisted.append_column("system", [["live"]]).append_column("delivery", [["stream"]])
+    scores = pa.concat_tables([scores, unlisted], promote_options="default")
+    (board,) = records.language("en", list(standings(scores, study.publish, Pooling())), report)[
         "boards"
     ]
     for results, clips, rate in ((board, 95, 10 / 95), (board["without_failures"], 85, 0)):
@@ -98,6 +105,7 @@ def published(tmp_path_factory):
     rows[1] |= {"split": "holdout", "text": "xylophone", "speaker": "4711"}
     rows[2] |= {"text": "no", "s2": "only the hidden system wrote this"}
     rows[3] |= {"speaker": "Mireille Okonkwo"}
+    rows[5] |= {"speaker": "Speaker 05"}
     rows[31]["speaker"] = "voice2"
     write_lines(workspace.folder / "m.jsonl", rows)
     gate = {
@@ -189,6 +197,9 @@ PLANTED = [
     ("a.json", json.dumps([r"C:\calls"]), "a local path"),
     ("a.html", "<script>1</script>", "it has a <script>"),
     ("a.html", '<a href="../report.html">more</a>', "a local path"),
+    ("a.html", '<img src="//elsewhere.example/a.png">', "outside the folder"),
+    ("a.html", '<p onclick="go()">', "it has a script"),
+    ("a.json", '["SPEAKER_05"]', "a speaker's id"),
     ("a.json", "{", "not what its name says"),
 ]
 
@@ -269,3 +280,27 @@ def test_no_word_of_an_honest_site_is_taken_for_a_short_transcript(published):
     }
     # What is left is from the one long value of a slice.
     assert words - secrets.public <= set(words_of(MARKUP))
+
+
+def test_nothing_draws_a_holdout_again_even_if_the_report_shows_it(published):
+    study = open_study([published.save()]).model_copy(update={"show_holdout": True})
+    listed = records.clip_list(study, {}, published.clips("calls"), Secrets(list, [], set()))
+    assert {clip["split"] for clip in listed["clips"]} == {"development"}
+    for split, shown in (("development", True), ("holdout", False)):
+        about = {"splits": [split], "settings": {"source": "fleurs", "clips_per_language": 20}}
+        report = {
+            "provenance": {"corpora": {"a": about}},
+            "coverage": [{"corpus": "a", "revision": "1"}],
+        }
+        own = records.corpora(report)["a"]
+        assert ("clips_per_language" in own["settings"]) == bool(own["pins"]) == shown
+
+
+def test_long_names_are_no_audio_and_a_licence_excuses_no_speaker(published):
+    names = [f"whisper-large-v3-turbo-int{n}" for n in range(5)]
+    assert not Secrets(list, [], set(words_of(" ".join(names)))).found_in(names)
+    report, licence = published.report(), "Released by Mireille Okonkwo"
+    report["provenance"]["corpora"]["calls"]["licences"] = [licence]
+    clips = {"calls": published.results / "clips/calls.parquet"}
+    secrets = secrets_of(open_study([published.save()]).publish, report, clips, {})
+    assert secrets.found_in([licence]) == "a speaker's id"

@@ -441,3 +441,21 @@ def test_any_text_hits_its_own_terms_and_breaks_nothing():
         found = findings(reference, reference, terms, "en")
         assert {finding.verdict for finding in found} <= {"strict", "canonical"}, (reference, terms)
         assert bool(found) != bool(list(problems(terms, reference, "en")))
+
+
+def test_a_prefix_that_turns_a_term_round_is_no_hit_and_a_duration_is_no_ordinal():
+    assert verdict("refundable", "non-refundable") == verdict("safe", "un-safe") == "wrong_value"
+    assert verdicts("It is non-toxic", "it is non toxic", "toxic") == ["strict"]
+    assert verdicts("a 30 second delay", "a thirty second delay", "30 second") == ["canonical"]
+
+
+@pytest.mark.parametrize(
+    ("language", "said", "other", "term"),
+    [
+        ("fr", "Prenez l’aspirine.", "prenez l'aspartame", "aspirine"),
+        ("tr", "Ankara'da kal", "Antalya'da kal", "Ankara"),
+    ],
+)
+def test_a_term_may_stand_beside_an_apostrophe(language, said, other, term):
+    found = [verdicts(said, heard, term, language=language) for heard in (said, other)]
+    assert found == [["strict"], ["wrong_value"]]

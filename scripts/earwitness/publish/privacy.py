@@ -19,11 +19,11 @@ _PATH = re.compile(
     r"(?<![\w/.:*}-])(?:~/[\w.-]|/[\w.-]+/[\w.-])|\b[A-Za-z]:[\\/](?!/)|\\\\\w+\\|\bfile:/|\.\./"
 )
 _DIGIT_64 = "[A-Za-z0-9+/_-]"
+# A run that is longer than a hash, or several lines of shorter ones.
+_ENCODED = re.compile(
+    rf";base64,|(?<!{_DIGIT_64})(?:{_DIGIT_64}{{72}}|(?:{_DIGIT_64}{{24,}}\s+){{4}})"
+)
 _SHAPES = {
-    # A run that is longer than a hash, or several lines of shorter ones.
-    "encoded data, which could be audio": re.compile(
-        rf";base64,|(?<!{_DIGIT_64})(?:{_DIGIT_64}{{72}}|(?:{_DIGIT_64}{{24,}}\s+){{4}})"
-    ),
     "the times of subtitles": re.compile(r"\d:\d\d[.,]\d+\s*-->"),
     "a local path": _PATH,
 }
@@ -49,6 +49,12 @@ class Secrets:
     def found_in(self, texts: Sequence[str]) -> str | None:
         """What the texts give away, in words that do not repeat it."""
         whole = "\n".join(texts)
+        # The study's own names may be as long as lines of base64.
+        foreign = (
+            text for text in texts if not all(word in self.public for word in words_of(text))
+        )
+        if _ENCODED.search(whole) and _ENCODED.search("\n".join(foreign)):
+            return "encoded data, which could be audio"
         if shape := next((name for name, shape in _SHAPES.items() if shape.search(whole)), None):
             return shape
         words = words_of(whole)
@@ -58,9 +64,8 @@ class Secrets:
         for speaker in self.speakers:
             own = words_of(speaker)
             is_distinct = len("".join(own)) > 2 or not "".join(own).isascii()
-            wanted[own if is_distinct and telling.intersection(own) else ("speaker", *own)] = (
-                "a speaker's id"
-            )
+            is_plain = own[:1] == ("speaker",) or (is_distinct and telling.intersection(own))
+            wanted[own if is_plain else ("speaker", *own)] = "a speaker's id"
         wanted.pop(("speaker",), None)
         for name, text in self.texts() if telling else ():
             if not telling.isdisjoint(own := words_of(text)):

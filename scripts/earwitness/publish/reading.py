@@ -13,6 +13,7 @@ from urllib.parse import unquote
 _PLAIN = {"CNAME", "_headers", "_redirects", "robots.txt", ".nojekyll", ".snakemake_timestamp"}
 # An interval has two. Many could be samples, or the codes of letters.
 _MAX_NUMBERS = 8
+_OUTSIDE = re.compile(r"(?i)(?:^|[\s,])(?!data:)(?:[a-z][a-z\d+.-]*:|//)")
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 
 
@@ -79,6 +80,11 @@ class _Markup(HTMLParser):
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag in ("script", "audio", "video", "object", "embed", "iframe"):
             raise Unreadable(f"it has a <{tag}>")
+        for name, value in attrs:
+            if name.startswith("on"):
+                raise Unreadable("it has a script")
+            if name.endswith(("src", "srcset", "href", "action")) and _OUTSIDE.search(value or ""):
+                raise Unreadable("it has an address outside the folder")
         self._hidden += [tag, *(text for pair in attrs for text in pair if text)]
 
     def handle_data(self, data: str) -> None:

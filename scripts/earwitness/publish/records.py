@@ -36,6 +36,7 @@ _COUNTS = (
     "hits",
     "total",
 )
+_NORMALIZER = ("name", "version", "merge_compounds")
 _COMPARISON = ("systems", "clips", "difference", "interval", "p_adjusted", "verdict")
 # The keys of a corpus that draw the same clips again, and that say nothing of this machine.
 _SETTINGS = (
@@ -53,7 +54,8 @@ WORDS = [
     """api audio badges beaten boards by channel completed corpus delivery detectable difference end
     failed failures few first id kind leads limit met metrics mode name no none human provider
     unverified synthetic primary progress rank ranked requirement reviewed samples second
-    sha256 slice slices speaker speakers share categories start key too without clip blank""",
+    sha256 slice slices speaker speakers share categories start key too without clip blank
+    more very wide""",
 ]
 _WITHHELD = ("path", "where", "clips", "videos", "channels")
 
@@ -69,7 +71,7 @@ def index(report: Report, publish: Publish, pages: Sequence[About]) -> About:
         "study": report["study"],
         "created": provenance["created"][:10],
         "earwitness": provenance["software"]["earwitness"],
-        "normalizer": _only(report["normalizer"], ("name", "version", "merge_compounds")),
+        "normalizer": _only(report["normalizer"], _NORMALIZER),
         "statistics": _only(report["statistics"], ("confidence", "resamples", "seed")),
         "gate": {
             name: float(value) if isinstance(value, float) else value
@@ -99,10 +101,11 @@ def _system(name: str, about: About) -> About:
     }
 
 
-def language(tag: str, standings: Sequence[Standing]) -> About:
+def language(tag: str, standings: Sequence[Standing], report: Report) -> About:
     boards = sorted(map(_board, standings), key=lambda board: not board["ranked"])
     return {
         "format_version": FORMAT_VERSION,
+        "normalizer": _only(report["normalizer"], _NORMALIZER),
         "language": tag,
         "name": languages.describe(tag).name,
         "boards": boards,
@@ -161,6 +164,8 @@ def corpora(report: Report) -> dict[str, About]:
     found = {}
     for name, about in report["provenance"]["corpora"].items():
         rows = [row for row in report["coverage"] if row["corpus"] == name and row["revision"]]
+        # Its settings and the seed would draw a holdout again.
+        rows = [] if "holdout" in about["splits"] else rows
         settings = _only(about["settings"], _SETTINGS if rows else ["source"])
         found[name] = {
             "settings": {key: value for key, value in settings.items() if value not in ([], {})},
@@ -176,7 +181,7 @@ def clip_list(
     study: Study, described: Mapping[str, About], clips: Iterable[Clip], secrets: Secrets
 ) -> About:
     """Usable as a `selection`. A holdout would be one no longer, and a joined clip has no source."""
-    listed = [c for c in clips if not c.derived_from and not c.is_hidden(study.show_holdout)]
+    listed = [c for c in clips if not c.derived_from and c.split != "holdout"]
     ids: dict[str, list[str]] = {}
     for clip in listed:
         ids.setdefault(clip.corpus, []).append(clip.source_id or "")

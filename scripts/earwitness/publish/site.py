@@ -12,6 +12,7 @@ from earwitness.publish import records
 from earwitness.publish.privacy import Secrets, words_of
 from earwitness.publish.standings import standings
 from earwitness.report import charts, html
+from earwitness.report.ranking import dollars, interval_text
 from earwitness.report.results import Report
 from earwitness.rows import About, Clip
 from earwitness.scoring.rules import Pooling
@@ -39,7 +40,8 @@ def write_site(
     for standing in standings(scores, publish, pooling):
         by_language[standing.keys["language"]].append(standing)
     pages = sorted(
-        (records.language(*item) for item in by_language.items()), key=lambda page: page["name"]
+        (records.language(*item, report) for item in by_language.items()),
+        key=lambda page: page["name"],
     )
     index = records.index(report, publish, pages)
     clips = (
@@ -50,6 +52,7 @@ def write_site(
         folder / "api/clips.json", records.clip_list(study, records.corpora(report), clips, secrets)
     )
     templates = html.environment(TEMPLATES)
+    templates.filters |= {"dollars": dollars, "interval": interval_text}
     for page in pages:
         files.write_json(folder / f"api/languages/{page['language']}.json", page)
         for name, subject in _badges(page):
@@ -102,8 +105,12 @@ def secrets_of(
         (cell["language"], cell["split"], cell["mode"], cell["delivery"])
         for cell in report["cells"]
     }
+    index = records.index(report, publish, [])
+    # A licence is free text, and may name who spoke.
+    licences = words_of(" ".join(text for one in index["corpora"] for text in one.pop("licences")))
     shown = [
-        records.index(report, publish, []),
+        index,
+        ["licences", *set(licences).difference(words_of(" ".join(speakers)))],
         records.corpora(report),
         sorted(places),
         publish.slices,

@@ -48,7 +48,10 @@ def standings(scores: pa.Table, publish: Publish, pooling: Pooling) -> Iterator[
     scores = without_texts(scores).filter(
         (pc.field("condition") == CLEAN) & (pc.field("repeat") == 0)
     )
+    listed = scores.filter(pc.field("system").isin(publish.systems))["delivery"].unique()
     for keys, rows in groups(scores, PLACE):
+        if keys["delivery"] not in (listed.to_pylist() or ["batch"]):
+            continue
         # Every system's rows, since a clip that no published one could take is still a clip.
         human = rows.filter((pc.field("reference_kind") == "human") & pc.field("speech_expected"))
         clips = human.take(pc.index_in(human["clip"].unique(), human["clip"].combine_chunks()))

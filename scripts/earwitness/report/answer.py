@@ -136,11 +136,15 @@ def _lead(ranking: Ranking) -> tuple[State, list[str], str]:
         text = f"{_level(leaders)}, with {rate}."
     if all(tests.get(name, {}).get("p") is None for name in rivals):
         return "too_few", leaders, f"{text} There are too few clips to tell whether that is chance."
-    close = [name for name in rivals if name not in beaten]
-    if close != leaders[1:]:
+    better = [name for name in rivals if name in tests and winner(tests[name]) == name]
+    untested = [name for name in rivals if tests.get(name, {}).get("p") is None]
+    close = [name for name in rivals if name not in (*beaten, *better, *untested)]
+    if close and close != leaders[1:]:
         text += f" There is no detectable difference between {best} and {some(close, 4)}."
     text += f" {best} beats {some(beaten, 4)}." * bool(beaten)
-    if needed := tests.get(close[0], {}).get("clips_needed"):
+    text += f" On the clips that they share, {best} is beaten by {some(better, 4)}." * bool(better)
+    text += f" It shares too few clips with {some(untested, 4)} for a verdict." * bool(untested)
+    if needed := close and tests[close[0]].get("clips_needed"):
         text += f" About {needed:,} clips would settle the gap to {close[0]}."
     return "undecided", leaders, text
 

@@ -34,10 +34,6 @@ KINDS = {
     "timing_drift": "Word times over 500 ms from another machine's",
     "not_aligned": "The reference could not be aligned with its audio",
 }
-_VERDICTS = {
-    "no_detectable_difference": "no detectable difference",
-    "too_few_clips": "too few clips",
-}
 
 
 def by_kind(audits: About) -> dict[str, list[About]]:
@@ -223,7 +219,7 @@ def _timing_rows(entry: About) -> Iterator[Cells]:
 
 def _change(first: str, second: str, unit: str, entry: About) -> Cells:
     gap, bounds = entry["difference"], entry["interval"]
-    verdicts = _VERDICTS | {"first": f"better {first.lower()}", "second": f"worse {first.lower()}"}
+    verdicts = {"first": f"better {first.lower()}", "second": f"worse {first.lower()}"}
     return {
         "Measure": heading(entry["metric"]),
         first: percent(entry["values"][0]),
@@ -231,7 +227,7 @@ def _change(first: str, second: str, unit: str, entry: About) -> Cells:
         "Points": NOT_MEASURED if gap is None else f"{100 * gap:+z.2f}",
         "95% interval": " to ".join(f"{100 * b:z.1f}" for b in bounds) if bounds else NOT_MEASURED,
         unit: f"{entry['clips']:,}",
-        "Verdict": verdicts[entry["verdict"]],
+        "Verdict": verdicts.get(entry["verdict"]) or entry["verdict"].replace("_", " "),
     }
 
 

@@ -37,7 +37,7 @@ MAX_SHOWN = 20_000
 MAX_EMBEDDED_HOURS = 10
 CHUNK = 100
 _COLUMNS = [*CELL_KEYS, "reference_scored", "hypothesis_scored", "terms"]
-_OF_THE_PAGE = {"language_accuracy": "Language right", "false_speech": "Words on controls"}
+_OF_THE_PAGE = {name: heading(name) for name in ("language_accuracy", "false_speech")}
 
 
 @dataclass

@@ -3,7 +3,7 @@
 import base64
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -19,13 +19,14 @@ from earwitness.report.clips import Archive, Attempt, Heard
 from earwitness.report.ranking import coverage, heading, label, primary_interval, shown
 from earwitness.report.results import FORMAT_VERSION, Report
 from earwitness.rows import STATES, About
+from earwitness.scoring.cells import first_runs
 from earwitness.scoring.tasks import CELL_KEYS
 
 _CELL_COLUMNS = [
     *CELL_KEYS,
     "slice",
     "metric",
-    "primary",
+    "is_primary",
     "value",
     "low",
     "high",
@@ -44,27 +45,39 @@ def write_cells(path: Path, report: Report) -> None:
     """A row for each metric of each cell."""
     rows = (
         cell
-        | {"metric": name, "primary": name == cell["primary"], "value": metric["value"]}
+        | {"metric": name, "is_primary": name == cell["primary"], "value": metric["value"]}
         | dict(zip(("low", "high"), metric["interval"] or (), strict=False))
         for cell in report["cells"]
         for name, metric in cell["metrics"].items()
     )
-    write_csv(path, _CELL_COLUMNS, rows)
+    _write_rows(path, _CELL_COLUMNS, rows, report["normalizer"])
 
 
-def write_tasks(path: Path, archive: Archive) -> None:
-    batches = archive.scores.select([*_TASK_COLUMNS, "repeat"]).to_batches(10_000)
-    write_csv(
-        path,
-        _TASK_COLUMNS,
-        (row for batch in batches for row in batch.to_pylist() if not row["repeat"]),
-    )
+def write_tasks(path: Path, archive: Archive, normalizer: About) -> None:
+    batches = first_runs(archive.scores).select(_TASK_COLUMNS).to_batches(10_000)
+    rows = (row for batch in batches for row in batch.to_pylist())
+    _write_rows(path, _TASK_COLUMNS, rows, normalizer)
 
 
-def write_clips(path: Path, archive: Archive, audio: Evidence | None) -> None:
+def _versions(normalizer: About) -> About:
+    return {
+        "format_version": FORMAT_VERSION,
+        "normalizer": normalizer["name"],
+        "normalizer_version": normalizer["version"],
+    }
+
+
+def _write_rows(path: Path, columns: list[str], rows: Iterable[About], normalizer: About) -> None:
+    versions = _versions(normalizer)
+    write_csv(path, [*columns, *versions], (row | versions for row in rows))
+
+
+def write_clips(path: Path, archive: Archive, audio: Evidence | None, normalizer: About) -> None:
     with files.replacing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
         for heard in archive.heard(["terms"]):
-            print(json.dumps(_clip(heard, audio), allow_nan=False), file=file)
+            print(
+                json.dumps(_versions(normalizer) | _clip(heard, audio), allow_nan=False), file=file
+            )
 
 
 def _clip(heard: Heard, audio: Evidence | None) -> dict[str, Any]:
@@ -73,9 +86,7 @@ def _clip(heard: Heard, audio: Evidence | None) -> dict[str, Any]:
         "corpus condition language split reference_kind speaker duration_s source origin licence"
     )
     names += " reviewer reviewed_at source_sha256 audio_sha256 reference_sha256"
-    record = {"format_version": FORMAT_VERSION, "clip": clip.id} | {
-        n: getattr(clip, n) for n in names.split()
-    }
+    record = {"clip": clip.id} | {n: getattr(clip, n) for n in names.split()}
     wav = verified(audio, clip.audio_sha256).read_bytes() if audio and not heard.is_hidden else None
     return record | {
         "reference": None if heard.is_hidden else clip.reference,

@@ -212,7 +212,10 @@ def shown(cell: Cell, metric: str) -> str:
 
 
 def primary_interval(cell: Cell) -> str:
-    bounds = cell["metrics"].get(cell["primary"], {}).get("interval")
+    return interval_text(cell["metrics"].get(cell["primary"], {}).get("interval"))
+
+
+def interval_text(bounds: Sequence[float] | None) -> str:
     if not bounds:
         return NOT_MEASURED
     if bounds[1] - bounds[0] > 1:

@@ -130,6 +130,7 @@ def _pairs(
             outcome.text or "",
             scored,
             failed=outcome.state == "failed",
+            reviewed=bool(clip.reviewer),
             reference_words=clip.words or (),
             words=outcome.words or (),
             turns=outcome.turns or (),

@@ -7,7 +7,7 @@ import regex
 
 from earwitness.text.normalizers import Normalize
 from earwitness.text.scripts import mixed_tokens
-from earwitness.text.tokens import blank_tags
+from earwitness.text.tokens import APOSTROPHES, blank_tags
 from earwitness.text.unspaced import UNSPACED
 
 _HAN_NUMBER = regex.compile("[〇零一二三四五六七八九十百千万萬億亿点點]+")
@@ -51,7 +51,7 @@ def words_in(text: str, normalize: Normalize) -> Iterator[tuple[str, int, int]]:
 def plain_items(text: str, normalize: Normalize) -> list[Item]:
     items: list[Item] = []
     in_number = False
-    for word, start, end in words_in(text, normalize):
+    for word, start, end in _cut_at_apostrophes(text, normalize):
         is_han = bool(_HAN_NUMBER.fullmatch(word))
         digits = word if is_han else "".join(filter(str.isdigit, word))
         glued = is_han and in_number and items[-1].end == start
@@ -61,6 +61,18 @@ def plain_items(text: str, normalize: Normalize) -> list[Item]:
         items.append(Item(start, end, (sealed(word),), digits, glued))
         in_number = is_han
     return items
+
+
+def _cut_at_apostrophes(text: str, normalize: Normalize) -> Iterator[tuple[str, int, int]]:
+    """So that a term can stand in `l'aspirine` and `Ankara'da`."""
+    for word, start, end in words_in(text, normalize):
+        if len(parts := word.strip("'").split("'")) == 1:
+            yield word, start, end
+            continue
+        written = text[start:end].translate(APOSTROPHES)
+        pieces = [piece.span() for piece in regex.finditer("[^']+", written)]
+        spans = pieces if len(pieces) == len(parts) else [(0, end - start)] * len(parts)
+        yield from ((part, start + a, start + b) for part, (a, b) in zip(parts, spans, strict=True))
 
 
 def places_of(wanted: Sequence[Item], items: Sequence[Item], within: range) -> Iterator[range]:

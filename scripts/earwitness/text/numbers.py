@@ -125,7 +125,9 @@ class Numbers:
     def _plain_figures(self, figures: str) -> str:
         """Without thousands separators, and a time as the numbers that are said."""
         thousands = "," if self.base in _DECIMAL_POINT.split() else "[. ]"
-        grouped = rf"(?<![0-9.,])[1-9][0-9]{{0,2}}(?:{thousands}[0-9]{{3}})+(?![0-9])"
+        # India groups all but the last three digits in twos.
+        first = "[0-9]{0,2}" + "|[0-9]?(?:,[0-9]{2})+" * (thousands == ",")
+        grouped = rf"(?<![0-9.,])[1-9](?:{first})(?:{thousands}[0-9]{{3}})+(?![0-9])"
         figures = re.sub(grouped, lambda m: re.sub(thousands, "", m[0]), figures)
         figures = re.sub(r":00(?![0-9])", "", figures).replace(":", " ")
         return figures.replace("%", " %") if self._spaced else figures

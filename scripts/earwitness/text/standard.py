@@ -10,12 +10,11 @@ from collections.abc import Callable
 import regex
 
 from earwitness import languages
-from earwitness.text.tokens import word_by_word
+from earwitness.text.tokens import APOSTROPHES, word_by_word
 from earwitness.text.unspaced import UNSPACED
 
 VERSION = 1
 
-_APOSTROPHES = str.maketrans(dict.fromkeys("’‘‛ʼʻʽʹ′`´＇׳", "'"))
 # NFKC would turn 2½ into 21⁄2 and 10² into 102, and spell out signs that nobody says.
 _VULGAR_FRACTION = regex.compile(r"\p{Decomposition_Type=Fraction}")
 _EXPONENT = regex.compile(r"(?<=\d)([⁰¹²³⁴-⁹]+)")
@@ -87,9 +86,9 @@ def standard(language: str) -> Callable[[str], str]:
     def normalize_token(token: str) -> str:
         if token.isascii() and token.isalpha() and "I" not in token:
             return token.lower()
-        token = _SILENT_SIGNS.sub(" ", token.translate(_APOSTROPHES))
+        token = _SILENT_SIGNS.sub(" ", token.translate(APOSTROPHES))
         token = _EXPONENT.sub(r"^\1", _VULGAR_FRACTION.sub(r" \g<0> ", token))
-        token = unicodedata.normalize("NFKC", token).translate(_APOSTROPHES)
+        token = unicodedata.normalize("NFKC", token).translate(APOSTROPHES)
         if base in ("tr", "az"):
             token = token.replace("I", "ı").replace("İ", "i")
         token = spelling.sub(lambda m: spellings[m[0]], _composed(token.casefold()))

@@ -72,5 +72,5 @@ def _remedy(term: Term, language: str) -> str:
     if regex.search(r"[,;]\s", term.text):
         return "If these are several terms, separate them with `|`."
     if not has_values(language):
-        return "Copy it from there: only in English (`en`) are other forms of a value known."
+        return "Copy it from there, in whole words. Only English (`en`) has other forms of a value."
     return "Copy it from there, whole: part of a longer number or word does not count."

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import regex
 
+APOSTROPHES = str.maketrans(dict.fromkeys("’‘‛ʼʻʽʹ′`´＇׳", "'"))
 _TAG = regex.compile(r"[\[［][^\[\]［］]*[\]］]|<[A-Za-z_|/*][!-;=?-~]*(?: [A-Za-z-]+){0,2}>")
 _MAX_REMEMBERED = 200_000
 _TERMINAL_COLOUR = regex.compile(r"\x1b\[[\d;]*m")
@@ -12,21 +13,17 @@ _TERMINAL_COLOUR = regex.compile(r"\x1b\[[\d;]*m")
 def word_by_word(normalize_token: Callable[[str], str]) -> Callable[[str], str]:
     """Drop tags, then change each word. Speech repeats its words, so each is worked out once."""
     known = _Memo(normalize_token).__getitem__
-    return lambda text: " ".join(filter(None, map(known, _drop_tags(text).split())))
 
+    def normalize(text: str) -> str:
+        if "\x1b" in text:
+            text = _TERMINAL_COLOUR.sub("", text)
+        return " ".join(filter(None, map(known, blank_tags(text).split())))
 
-def _drop_tags(text: str) -> str:
-    """Remove notes such as [music] and <unk>."""
-    if "\x1b" in text:
-        text = _TERMINAL_COLOUR.sub("", text)
-    found = 1
-    while found and ("[" in text or "<" in text or "［" in text):
-        text, found = _TAG.subn(" ", text)
-    return text
+    return normalize
 
 
 def blank_tags(text: str) -> str:
-    """The same, but every other character keeps its place."""
+    """Remove notes such as [music] and <unk>. Every other character keeps its place."""
     found = 1
     while found and ("[" in text or "<" in text or "［" in text):
         text, found = _TAG.subn(lambda tag: " " * len(tag[0]), text)

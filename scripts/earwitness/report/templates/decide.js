@@ -27,7 +27,7 @@ function setUpPicker(section) {
       system.name,
       el("a", { href: `#clips?${new URLSearchParams({ board: board.id, system: system.name })}` }, percent(system.value)),
       system.interval,
-      system.price === null ? "not known" : system.price ? `$${system.price.toFixed(system.price < 0.1 ? 3 : 2)}` : "free",
+      system.price === null ? "not known" : system.price ? `$${system.price.toFixed(system.price < 0.1 ? 4 : 2)}` : "free",
       system.latency === null ? "not known" : `${system.latency.toFixed(2)} s`,
       system.times ? "yes" : "no",
     ];

@@ -9,6 +9,8 @@ const player = createPlayer(form, marks.stretches);
 // Edits that were left for another clip wait here, by the clip's number.
 const drafts = new Map();
 const [seen, played] = [new Set(), new Set()];
+// The clip that last failed to load, which the next step passes over.
+let broken = null;
 let [queue, at, clip, wanted, isSaving, pairActions, beforeReset] = [[], 0, null, 0, false, {}, null];
 
 function say(text, isFault = false) {
@@ -69,7 +71,7 @@ function showQueue() {
 }
 
 async function open(place) {
-  wanted = place;
+  [wanted, broken] = [place, null];
   try {
     const [own, blob] = await Promise.all([ask(`clips/${place}`), ask(`audio/${place}`)]);
     const bytes = await blob.arrayBuffer();
@@ -80,6 +82,7 @@ async function open(place) {
     player.load(blob, bytes);
   } catch (error) {
     form.hidden = false;
+    if (wanted === place) [wanted, broken] = [at, place];
     return say(`${queue[place].id}: ${error.message}`, true);
   }
   Object.assign(fields.reference, { lang: clip.language, dir: clip.dir });
@@ -98,7 +101,8 @@ async function open(place) {
 }
 
 function step(by) {
-  const place = by > 0 ? matching().find((other) => other > wanted) : matching().findLast((other) => other < wanted);
+  const from = broken ?? wanted;
+  const place = by > 0 ? matching().find((other) => other > from) : matching().findLast((other) => other < from);
   return place === undefined ? null : open(place);
 }
 

@@ -28,6 +28,7 @@ class Pair:
     # The two as the error rate aligned them.
     scored: tuple[str, str]
     failed: bool = False
+    reviewed: bool = False
     reference_words: Sequence[Word] = ()
     words: Sequence[Word] = ()
     # The transcript's own, if it came with them.

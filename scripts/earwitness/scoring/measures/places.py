@@ -93,7 +93,7 @@ class Texts:
         )
 
     def _is_qualified(self, place: range, found: range) -> bool:
-        """As in `two to five mg`, `ten to six`, `mg/kg` and `can't`, unless the reference is too."""
+        """As in `two to five mg`, `mg/kg`, `can't` and `non-toxic`, unless the reference is too."""
         ours, theirs = _qualifiers(self.said, place), _qualifiers(self.heard, found)
         half = _at(self.heard, found.stop).readings[0]
         own = {r[-2:] for r in self.said[place.stop - 1].readings if r.endswith(("›am", "›pm"))}
@@ -142,5 +142,6 @@ def _qualifiers(items: Sequence[Item], place: range) -> set[str]:
         "after": items[place.stop - 1].digits and number_from(place.stop, 1),
         "per": "per" in after.readings and not _BASES.isdisjoint(further.readings),
         "not": is_negation(after),
+        "opposite": _at(items, place.start - 1).readings[0] in ("non", "un"),
     }
     return {name for name, holds in found.items() if holds}

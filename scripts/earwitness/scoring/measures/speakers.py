@@ -26,12 +26,21 @@ def _count(pair: Pair) -> Counts:
     if not (pair.gives_speakers and any(turn.speaker for turn in said)):
         return {}
     heard = pair.turns or pair.words or [Word(pair.hypothesis, None, None)]
-    counts = _attributed(pair, said, heard) if any(turn.text for turn in said) else {}
+    has_text = any(turn.text for turn in said) and not _is_outdated(pair)
+    counts = _attributed(pair, said, heard) if has_text else {}
     ours = _talk(said, are_words=not pair.annotations.turns)
     theirs = _talk(heard, are_words=not pair.turns)
     if ours and (theirs or pair.gives_times):
         counts |= _diarized(ours, theirs)
     return counts
+
+
+def _is_outdated(pair: Pair) -> bool:
+    """A review corrects the reference and its turns, but not the source's timed words."""
+    if pair.annotations.turns or not pair.reviewed:
+        return False
+    timed = " ".join(word.text for word in pair.reference_words)
+    return sorted(pair.normalize(timed).split()) != sorted(pair.normalize(pair.reference).split())
 
 
 def _talk(turns: Sequence[Word], are_words: bool) -> list[Spans]:

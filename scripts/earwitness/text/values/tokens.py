@@ -4,9 +4,8 @@ import unicodedata
 
 import regex
 
-from earwitness.text.tokens import blank_tags
+from earwitness.text.tokens import APOSTROPHES, blank_tags
 
-_APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼ`´", "'"))
 _TOKEN = regex.compile(
     r"""
     \d{4}-[01]\d-[0-3]\d(?!\d) | \d+(?:/\d+){1,2} | \d{1,2}(?::\d\d){1,2}(?!\d)
@@ -26,7 +25,7 @@ class Tokens:
     """In lower case. Beyond either end, a token is empty."""
 
     def __init__(self, text: str) -> None:
-        self._text = blank_tags(text).translate(_APOSTROPHES)
+        self._text = blank_tags(text).translate(APOSTROPHES)
         found = list(_TOKEN.finditer(self._text))
         self._spans = [match.span() for match in found]
         self._tokens = [
