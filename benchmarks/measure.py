@@ -8,7 +8,7 @@ import tempfile
 import threading
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import psutil
@@ -27,7 +27,7 @@ class Measured:
     largest_mb: float
 
 
-def measure(command: list[str | Path], cwd: Path | None = None) -> Measured:
+def measure(command: list[str | Path], cwd: Path | None = None, sampled: bool = True) -> Measured:
     started, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile("w+") as output:
         process = psutil.Popen(command, cwd=cwd, stdout=output, stderr=subprocess.STDOUT)
@@ -35,7 +35,7 @@ def measure(command: list[str | Path], cwd: Path | None = None) -> Measured:
 
         def sample() -> None:
             nonlocal peak
-            while not ended.wait(0.2):
+            while sampled and not ended.wait(0.2):
                 with suppress(psutil.Error):
                     tree = [process, *process.children(recursive=True)]
                     peak = max(peak, sum(member.memory_full_info().pss for member in tree))
@@ -53,7 +53,16 @@ def measure(command: list[str | Path], cwd: Path | None = None) -> Measured:
 
 
 def fastest(command: list[str | Path], cwd: Path | None = None) -> Measured:
-    return min((measure(command, cwd) for _ in range(2)), key=lambda run: run.seconds)
+    return side_by_side([command], cwd)[0]
+
+
+def side_by_side(commands: list[list[str | Path]], cwd: Path | None = None) -> list[Measured]:
+    """The best of three turns each. Memory has a run of its own, as sampling it takes from a core."""
+    turns = [[measure(c, cwd, sampled=False).seconds for c in commands] for _ in range(3)]
+    return [
+        replace(measure(command, cwd), seconds=min(seconds))
+        for command, *seconds in zip(commands, *turns, strict=True)
+    ]
 
 
 def begin() -> None:

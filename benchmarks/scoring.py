@@ -15,7 +15,7 @@ from earwitness.scoring.align import count_edits
 from earwitness.transcripts.read import read_transcripts
 from earwitness.transcripts.saved import Reading
 from inputs import utterances
-from measure import DATA, EARWITNESS, Measured, begin, fastest, measure, verdict
+from measure import DATA, EARWITNESS, Measured, begin, measure, side_by_side, verdict
 
 JIWER = [sys.executable, Path(__file__).with_name("jiwer_recipe.py")]
 SCORE = [*EARWITNESS, "score", "--language", "en", "--json"]
@@ -35,8 +35,9 @@ def shown(run: Measured) -> str:
 
 def many_utterances(scratch: Path) -> list[bool]:
     path = saved(100_000, scratch)
-    ours, theirs = fastest([*SCORE, path]), fastest([*JIWER, path])
-    one_core = fastest([*SCORE, path, "--cores", "1"])
+    ours, one_core, theirs = side_by_side(
+        [[*SCORE, path], [*SCORE, path, "--cores", "1"], [*JIWER, path]]
+    )
     print(f"       100,000 utterances on one core: {shown(one_core)}")
     tenfold = measure([*SCORE, saved(1_000_000, scratch)])
     faster, growth = theirs.seconds / ours.seconds, tenfold.seconds / ours.seconds
@@ -53,8 +54,10 @@ def many_utterances(scratch: Path) -> list[bool]:
 
 def long_recordings() -> list[bool]:
     folders = [EARNINGS / "references", *sorted((EARNINGS / "outputs").iterdir())]
-    theirs, ours = fastest([*JIWER, *folders]), fastest([*SCORE, *folders])
-    print(f"       Earnings-21 on one core: {shown(fastest([*SCORE, *folders, '--cores', '1']))}")
+    ours, one_core, theirs = side_by_side(
+        [[*SCORE, *folders], [*SCORE, *folders, "--cores", "1"], [*JIWER, *folders]]
+    )
+    print(f"       Earnings-21 on one core: {shown(one_core)}")
     accepting = measure([*SCORE, *folders, "--alternatives", EARNINGS / "normalizations"])
     faster, share = theirs.seconds / ours.seconds, accepting.seconds / theirs.seconds
     return [

@@ -19,7 +19,7 @@ from earwitness.scoring.measures.speakers import SPEAKERS
 from earwitness.scoring.rules import Counting, Pooling
 from earwitness.scoring.tasks import COLUMNS, scored_texts, side_by_side
 from earwitness.text import terms
-from earwitness.text.labels import DOUBTS
+from earwitness.text.labels import doubts
 from earwitness.text.normalizers import normalizer
 from earwitness.text.unspaced import UNSPACED
 from earwitness.transcripts.join import Joined, join
@@ -225,12 +225,10 @@ def _transcript_doubts(joined: Joined, systems: Mapping[str, Transcripts]) -> It
                 f"Every transcript of {name} is its reference, letter for letter. "
                 "If its output is in another column, name that with `column`."
             )
-        for what, holds in DOUBTS.items():
-            if ids := [
-                e.id for e, text in zip(references, texts, strict=True) if text and holds(text)
-            ]:
-                where = f"{counted(len(ids), 'transcript')} of {name} ({some(ids, 3)})"
-                yield f"There seem to be {what} in {where}. They count as words."
+        for what, places in doubts(texts).items():
+            ids = [references[at].id for at in places]
+            where = f"{counted(len(ids), 'transcript')} of {name} ({some(ids, 3)})"
+            yield f"There seem to be {what} in {where}. They count as words."
 
 
 def _doubts(references: Sequence[Saved], unlabelled: Sequence[Saved]) -> Iterator[str]:
@@ -239,10 +237,10 @@ def _doubts(references: Sequence[Saved], unlabelled: Sequence[Saved]) -> Iterato
             f"{counted(len(empty), 'empty reference')} ({some(empty, 3)}), taken for silence: "
             "every word written there is an insertion."
         )
-    for what, holds in DOUBTS.items():
-        if ids := [entry.id for entry in references if entry.text and holds(entry.text)]:
-            where = f"{counted(len(ids), 'reference')} ({some(ids, 3)})"
-            yield f"There seem to be {what} in {where}. They count as words."
+    for what, places in doubts([entry.text for entry in references]).items():
+        ids = [references[at].id for at in places]
+        where = f"{counted(len(ids), 'reference')} ({some(ids, 3)})"
+        yield f"There seem to be {what} in {where}. They count as words."
     if any(entry.annotations.terms for entry in unlabelled):
         yield "With no `language`, key terms match only as written. For English values, give `en`."
     sample = "".join((entry.text or "")[:200] for entry in unlabelled[:200])

@@ -10,7 +10,7 @@ from earwitness.errors import InputError, counted, some
 from earwitness.limits import MAX_CHARACTERS, MAX_CLIPS, TOO_LONG
 from earwitness.rows import Clip
 from earwitness.text import terms
-from earwitness.text.labels import holds_speaker_label, holds_timestamp
+from earwitness.text.labels import doubts
 
 
 def refuse_too_many(subject: object, clips: int) -> None:
@@ -64,10 +64,6 @@ def audio_problems(clips: Sequence[Clip]) -> Iterator[str]:
 
 def warnings(clips: Sequence[Clip]) -> Iterator[str]:
     tests: dict[str, Callable[[Clip], object]] = {
-        "their references seem to hold speaker labels, which would count as words. "
-        "Remove any that were not spoken": lambda c: holds_speaker_label(c.reference or ""),
-        "their references seem to hold timestamps, which would count as words. "
-        "Remove any that were not spoken": lambda c: holds_timestamp(c.reference or ""),
         "they have no reference, so they get no error rate. "
         "For silence or noise, set `speech_expected` to false": lambda c: c.reference is None,
         "their references are empty, so every word heard is an insertion. For silence or noise, "
@@ -75,7 +71,12 @@ def warnings(clips: Sequence[Clip]) -> Iterator[str]:
         "they have no language, so mode `explicit` leaves them out. "
         "Set `language` on the corpus": lambda c: c.language == languages.UNKNOWN,
     }
-    found = {message: [c.id for c in clips if test(c)] for message, test in tests.items()}
+    found = {
+        f"their references seem to hold {what}, which would count as words. "
+        "Remove any that were not spoken": [clips[at].id for at in places]
+        for what, places in doubts([clip.reference for clip in clips]).items()
+    }
+    found |= {message: [c.id for c in clips if test(c)] for message, test in tests.items()}
     found |= {text: [c.id for c in clips if flag in c.audio_flags] for flag, text in FLAGS.items()}
     for message, ids in found.items():
         if ids:

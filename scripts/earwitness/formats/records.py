@@ -14,7 +14,7 @@ from earwitness.formats.table import Cell, NoHeader, Table
 
 # Numbers stay as they were typed, so an id of 1.10 is not 1.1.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=float)
-_GAP = re.compile(r"[\s,]*")
+_NEXT_VALUE = re.compile(r"[^\s,]")
 
 
 def read_json(path: Path, keys: Sequence[str]) -> Table:
@@ -34,13 +34,11 @@ def json_records(path: Path, text: str) -> list[tuple[int, Any]]:
 
 
 def _values(path: Path, text: str) -> Iterator[tuple[int, Any]]:
-    position = counted_to = 0
-    line = 1
-    while (gap := _GAP.match(text, position)) and gap.end() < len(text):
-        line += text.count("\n", counted_to, gap.end())
-        counted_to = gap.end()
+    line, start, end = 1, 0, 0
+    while found := _NEXT_VALUE.search(text, end):
+        line += text.count("\n", start, start := found.start())
         try:
-            value, position = _DECODER.raw_decode(text, counted_to)
+            value, end = _DECODER.raw_decode(text, start)
         except json.JSONDecodeError as error:
             raise InputError(
                 f"{path}, line {error.lineno}, column {error.colno}: this is not valid JSON "

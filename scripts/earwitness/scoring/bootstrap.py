@@ -20,7 +20,7 @@ Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 # More clusters than this are dealt at random into this many groups, which leaves the variance of
 # their sums as it is and makes the cost independent of the size of the corpus.
 MAX_GROUPS = 2000
-_DRAWS_AT_ONCE = 250_000
+_DRAWS_AT_ONCE = 64_000
 
 
 @dataclass(frozen=True)

@@ -1,30 +1,38 @@
 """What transcribers write that nobody said, and that would count as words."""
 
 import re
+from collections.abc import Sequence
 
 import regex
 
 _SPEAKER_LABEL = regex.compile(
     r"(?:^|[\n.?!。？！]\s*)(?:>>|\p{L}[\w.'-]{0,19}(?: [\p{Lu}\d][\w.'-]{0,19}){0,2}[:：](?!\d|//))"
 )
-_LABEL_END = re.compile(r":(?!\d|//)")
+# Far quicker to rule out than the whole label.
+_LABEL_END = re.compile(r"[:：>](?!\d|//)")
 _NUMBERED_SPEAKER = re.compile(r"\bspeaker[ _]?\d", re.IGNORECASE)
 _TIMESTAMP = regex.compile(
     r"\d:\d\d:\d\d|\d:\d\d[.,]\d{2,3}|-->|[\[(]\d+:\d\d[\])]|(?m:^\d+:\d\d\s*$)|<\|\d"
 )
 
 
-def holds_speaker_label(text: str) -> bool:
-    # Most references have none of these, and the patterns are slow.
+def _holds_speaker_label(text: str) -> bool:
     if ("peaker" in text or "PEAKER" in text) and _NUMBERED_SPEAKER.search(text):
         return True
-    hinted = (":" in text and _LABEL_END.search(text)) or "：" in text or ">>" in text
-    return bool(hinted and _SPEAKER_LABEL.search(text))
+    return bool(_LABEL_END.search(text) and _SPEAKER_LABEL.search(text))
 
 
-def holds_timestamp(text: str) -> bool:
-    return (":" in text or ">" in text) and bool(_TIMESTAMP.search(text))
-
-
-# By what a reference would then seem to hold.
-DOUBTS = {"speaker labels": holds_speaker_label, "timestamps": holds_timestamp}
+def doubts(texts: Sequence[str | None]) -> dict[str, list[int]]:
+    """The places of the texts, by what they seem to hold."""
+    # Most texts have none of these, and the patterns are slow.
+    hinted = [
+        (at, text)
+        for at, text in enumerate(texts)
+        if text
+        and (":" in text or ">" in text or "：" in text or "peaker" in text or "PEAKER" in text)
+    ]
+    found = {
+        "speaker labels": [at for at, text in hinted if _holds_speaker_label(text)],
+        "timestamps": [at for at, text in hinted if _TIMESTAMP.search(text)],
+    }
+    return {what: places for what, places in found.items() if places}

@@ -32,5 +32,6 @@ def read_as_one(path: Path, reading: Reading) -> Saved:
 
 def names_a_file(text: str, exists: Callable[[str], object]) -> bool:
     """Nobody says a lone file name, so under any heading it names the transcript."""
-    is_named_so = text[-_LONGEST_SUFFIX:].lower().endswith(DOCUMENT_SUFFIXES)
+    end = text[-_LONGEST_SUFFIX:]
+    is_named_so = "." in end and end.lower().endswith(DOCUMENT_SUFFIXES)
     return is_named_so and (" " not in text or bool(exists(text)))

@@ -51,9 +51,10 @@ def _in_one_file(
         )
     references = within_limit(tabular.from_table(table, as_reference))
     # The two sides share each row, so ids are only labels, and may repeat.
-    uses = Counter(entry.id for entry in references.entries)
-    for entry, number in zip(references.entries, table.numbers, strict=True):
-        entry.id += f" (row {number})" if uses[entry.id] > 1 else ""
+    uses = Counter([entry.id for entry in references.entries])
+    if len(uses) < len(table.numbers):
+        for entry, number in zip(references.entries, table.numbers, strict=True):
+            entry.id += f" (row {number})" if uses[entry.id] > 1 else ""
     references.named_by = "position"
     systems = {}
     for name in names:
