@@ -35,11 +35,11 @@ def shown(run: Measured) -> str:
 
 def many_utterances(scratch: Path) -> list[bool]:
     path = saved(100_000, scratch)
-    ours, one_core, theirs = side_by_side(
-        [[*SCORE, path], [*SCORE, path, "--cores", "1"], [*JIWER, path]]
+    more = saved(1_000_000, scratch)
+    ours, one_core, theirs, tenfold = side_by_side(
+        [[*SCORE, path], [*SCORE, path, "--cores", "1"], [*JIWER, path], [*SCORE, more]]
     )
     print(f"       100,000 utterances on one core: {shown(one_core)}")
-    tenfold = measure([*SCORE, saved(1_000_000, scratch)])
     faster, growth = theirs.seconds / ours.seconds, tenfold.seconds / ours.seconds
     return [
         verdict(

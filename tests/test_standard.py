@@ -50,3 +50,12 @@ def test_the_unicode_form_of_a_text_never_matters(language):
         text = "".join(rng.choices(alphabet, k=rng.randrange(12)))
         forms = {normalize(unicodedata.normalize(form, text)) for form in ("NFC", "NFD")}
         assert forms == {normalize(text)}, ascii(text)
+
+
+@pytest.mark.parametrize("language", ["en", "tr", "ca", "uz", "haw", "ja"])
+def test_a_plain_text_comes_out_as_it_would_word_by_word(language):
+    normalize, rng = standard(language), random.Random(language)
+    for _ in range(3000):
+        text = "".join(rng.choices("aIlogU   ''.,?:", k=rng.randrange(9)))
+        # A tab is no plain text, and changes nothing else.
+        assert normalize(text) == normalize(text + "\t"), text

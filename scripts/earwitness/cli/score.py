@@ -114,6 +114,8 @@ def main(parser: ArgumentParser, arguments: list[str]) -> None:
     gc.disable()
     sys.stdout.buffer.write(_output(options).encode(errors="replace"))
     sys.stdout.flush()
+    # Python would collect once more as it ends.
+    gc.freeze()
 
 
 def _output(options: Namespace) -> str:

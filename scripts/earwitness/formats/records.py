@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -19,18 +19,18 @@ _NEXT_VALUE = re.compile(r"[^\s,]")
 
 def read_json(path: Path, keys: Sequence[str]) -> Table:
     """JSON Lines or one array, whatever the file is called: NeMo names its JSON Lines `.json`."""
-    return from_records(path, json_records(path, read_text(path)), keys)
+    return from_records(path, _records(path, read_text(path)), keys)
 
 
-def json_records(path: Path, text: str) -> list[tuple[int, Any]]:
-    values = list(_values(path, text))
-    if len(values) == 1:
-        only = values[0][1]
+def _records(path: Path, text: str) -> Iterable[tuple[int, Any]]:
+    first = list(islice(values := _values(path, text), 2))
+    if len(first) == 1:
+        only = first[0][1]
         # An array, perhaps under a single name such as {"data": [...]}.
         array = next(iter(only.values())) if isinstance(only, dict) and len(only) == 1 else only
         if isinstance(array, list):
-            return list(enumerate(array, 1))
-    return values
+            return enumerate(array, 1)
+    return chain(first, values)
 
 
 def _values(path: Path, text: str) -> Iterator[tuple[int, Any]]:
@@ -55,27 +55,33 @@ def read_parquet(path: Path, keys: Sequence[str]) -> Table:
         file = pq.ParquetFile(path)
         # Embedded audio would fill the memory, and is not read from here.
         wanted = [leaf.path for leaf in file.schema if not leaf.path.endswith(".bytes")]
-        return from_records(path, list(enumerate(file.read(wanted).to_pylist(), 1)), keys)
+        return from_records(path, enumerate(file.read(wanted).to_pylist(), 1), keys)
     except (OSError, pa.ArrowException):
         raise InputError(f"{path} cannot be read as Parquet. Export it again.") from None
 
 
-def from_records(path: Path, records: Sequence[tuple[int, Any]], keys: Sequence[str]) -> Table:
-    rows = [record for _, record in records]
+def from_records(path: Path, records: Iterable[tuple[int, Any]], keys: Sequence[str]) -> Table:
+    """No record is kept, since a large table's would take more memory than its texts."""
+    numbers: list[int] = []
+    by_key: dict[str, list[Cell]] = {}
     for number, record in records:
         if not isinstance(record, dict):
             raise InputError(f'{path}, row {number}: expected an object such as {{"id": "a"}}.')
+        if record.keys() != by_key.keys():
+            by_key |= {key: [None] * len(numbers) for key in record if key not in by_key}
+        for key, cells in by_key.items():
+            value = record.get(key)
+            cells.append(value.strip() if isinstance(value, str) else _cell(value))
+        numbers.append(number)
     columns: dict[str, list[Cell]] = {}
-    for key in dict.fromkeys(chain.from_iterable(rows)):
-        values = [row.get(key) for row in rows]
-        cells = [value.strip() if isinstance(value, str) else _cell(value) for value in values]
+    for key, cells in by_key.items():
         # Rows may spell one key in several ways.
-        if (earlier := columns.get(name := column_name(key))) is not None:
-            cells = [new if old is None else old for old, new in zip(earlier, cells, strict=True)]
-        columns[name] = cells
-    if records and columns.keys().isdisjoint(keys):
+        if (earlier := columns.setdefault(name := column_name(key), cells)) is not cells:
+            pairs = zip(earlier, cells, strict=True)
+            columns[name] = [new if old is None else old for old, new in pairs]
+    if numbers and columns.keys().isdisjoint(keys):
         raise NoHeader(path, keys)
-    return Table(path, columns, [number for number, _ in records], has_nulls=True)
+    return Table(path, columns, numbers, has_nulls=True)
 
 
 def _cell(value: Any) -> Cell:

@@ -1,6 +1,5 @@
 """Cells: the tasks that may be pooled with each other, their metrics and their comparisons."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
@@ -35,12 +34,16 @@ class Pooled:
 
 def groups(scores: pa.Table, keys: Sequence[str]) -> Iterator[tuple[dict[str, Any], pa.Table]]:
     """Each distinct combination of the keys with its rows, in order of first appearance."""
+    # Grouping loads Arrow's query engine, which a single group can do without.
+    if all(len(scores[key].unique()) == 1 for key in keys):
+        yield scores.select(keys).slice(0, 1).to_pylist()[0], scores
+        return
     numbered = scores.select(keys).append_column("row", pa.array(np.arange(len(scores))))
     grouped = numbered.group_by(keys, use_threads=False).aggregate([("row", "list")])
     members = [rows.values for rows in grouped["row_list"]]
     pairs = zip(grouped.select(keys).to_pylist(), members, strict=True)
     for values, rows in sorted(pairs, key=lambda pair: pair[1][0].as_py()):
-        yield values, scores.take(rows) if len(rows) < len(scores) else scores
+        yield values, scores.take(rows)
 
 
 def rival_keys(scores: pa.Table) -> list[str]:
@@ -128,12 +131,12 @@ def _cell(keys: dict[str, Any], system: str, rows: pa.Table, panel: Panel, prima
             metrics[name] = seconds
     if price := list_price(rows):
         metrics["usd_per_hour"] = price
-    states = Counter(rows["state"].to_pylist())
+    states = {one["values"]: one["counts"] for one in rows["state"].value_counts().to_pylist()}
     return {
         **keys,
         "system": system,
         "planned": len(rows),
-        **{state: states[state] for state in STATES},
+        **{state: states.get(state, 0) for state in STATES},
         "primary": None if kind == "none" else metric_name(primary, kind),
         "metrics": metrics,
         "resampling": described,

@@ -10,16 +10,15 @@ _SPEAKER_LABEL = regex.compile(
 )
 # Far quicker to rule out than the whole label.
 _LABEL_END = re.compile(r"[:：>](?!\d|//)")
-_NUMBERED_SPEAKER = re.compile(r"\bspeaker[ _]?\d", re.IGNORECASE)
+_NUMBERED_SPEAKER = re.compile(r"[Ss](?<!\w.)(?:peaker|PEAKER)[ _]?\d")
 _TIMESTAMP = regex.compile(
     r"\d:\d\d:\d\d|\d:\d\d[.,]\d{2,3}|-->|[\[(]\d+:\d\d[\])]|(?m:^\d+:\d\d\s*$)|<\|\d"
 )
 
 
 def _holds_speaker_label(text: str) -> bool:
-    if ("peaker" in text or "PEAKER" in text) and _NUMBERED_SPEAKER.search(text):
-        return True
-    return bool(_LABEL_END.search(text) and _SPEAKER_LABEL.search(text))
+    is_labelled = _LABEL_END.search(text) and _SPEAKER_LABEL.search(text)
+    return bool(is_labelled or _NUMBERED_SPEAKER.search(text))
 
 
 def doubts(texts: Sequence[str | None]) -> dict[str, list[int]]:

@@ -4,6 +4,7 @@ Combining marks stay, since they are vowels and tones in many scripts. Numbers s
 Any change to what this module returns needs a new VERSION.
 """
 
+import re
 import unicodedata
 from collections.abc import Callable
 
@@ -72,10 +73,13 @@ _NUMBER_PREFIX = r"(?:(?<![\w.\-%'])(?:-\.?|\.)(?=\d))?"
 # Where an apostrophe at a word's edge is a letter, not a quotation mark.
 _EDGES = {"haw": (r"(?:'(?=[aeiouāēīōū]))?", ""), "uz": ("", r"(?:(?<=[og])')?")}
 _SPACE_IN_UNSPACED = regex.compile(rf"(?<={UNSPACED}) | (?={UNSPACED})")
+# ASCII letters, with an apostrophe between two or a stop before a space, need no work by the word.
+_NOT_PLAIN = re.compile(r"[^A-Za-z ](?!(?<=[,.?!;:])(?: |$)|(?<=[A-Za-z]')[A-Za-z])")
 
 
 def standard(language: str) -> Callable[[str], str]:
     base = languages.base(language)
+    dots_its_i = base in ("tr", "az")
     spellings = _SPELLINGS | _TAILORED.get(base, {})
     spelling = regex.compile("|".join(map(regex.escape, spellings)))
     before, after = _EDGES.get(base, ("", ""))
@@ -89,7 +93,7 @@ def standard(language: str) -> Callable[[str], str]:
         token = _SILENT_SIGNS.sub(" ", token.translate(APOSTROPHES))
         token = _EXPONENT.sub(r"^\1", _VULGAR_FRACTION.sub(r" \g<0> ", token))
         token = unicodedata.normalize("NFKC", token).translate(APOSTROPHES)
-        if base in ("tr", "az"):
+        if dots_its_i:
             token = token.replace("I", "ı").replace("İ", "i")
         token = spelling.sub(lambda m: spellings[m[0]], _composed(token.casefold()))
         token = _composed(_INSIDE_WORDS.sub("", _INVISIBLE.sub("", token)))
@@ -101,7 +105,10 @@ def standard(language: str) -> Callable[[str], str]:
     words = word_by_word(normalize_token)
 
     def normalize(text: str) -> str:
-        return close_up(words(text))
+        if dots_its_i or _NOT_PLAIN.search(text):
+            return close_up(words(text))
+        plain = text.encode().translate(None, b",.?!;:").decode().lower()
+        return " ".join(plain.split()) if "  " in plain else plain.strip()
 
     return normalize
 

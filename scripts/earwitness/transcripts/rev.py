@@ -43,7 +43,7 @@ def _columns(path: Path) -> Callable[[str], list[str]]:
 def read_nlp(path: Path, reading: Reading) -> Transcripts:
     column = _columns(path)
     # Rev's own scorer reads no word from that column, where some outputs have a `%`.
-    marks = (own.replace("%", "") for own in column("punctuation"))
+    marks = "|".join(column("punctuation")).replace("%", "").split("|")
     tokens = list(map(add, column("token"), marks))
     entry = whole(path, " ".join(tokens))
     result = Transcripts(path, "nlp", [entry], "file")
