@@ -8,6 +8,7 @@ import pytest
 import faults
 from earwitness import tables
 from earwitness.errors import InputError
+from earwitness.evidence import Evidence
 from earwitness.providers import prices, system_of
 from earwitness.providers.base import SystemStopped, Transcript
 from earwitness.providers.budget import Amount, Ledger
@@ -288,7 +289,7 @@ def test_a_system_that_breaks_midway_is_stopped_until_its_owner_blames_the_clips
     workspace.snakemake("transcribe")
     service.faults = ["rejected"] * 5
     assert states(workspace.transcribe()) == ["completed"] * 2 + ["not_run"] * 5
-    assert "5 rejections as failures" in earwitness("reconcile", "study.yaml", "--confirm-rejected")
+    assert "5 requests as failures" in earwitness("reconcile", "study.yaml", "--confirm-rejected")
     assert states(workspace.transcribe()) == ["completed"] * 2 + ["failed"] * 5
 
 
@@ -340,7 +341,7 @@ def test_clips_that_all_fail_alike_count_once_their_owner_blames_them(
     tables.write_rows(
         workspace.results / "clips/calls.parquet", Clip, workspace.corpora["calls"], {}
     )
-    assert "3 rejections as failures" in earwitness("reconcile", "study.yaml", "--confirm-rejected")
+    assert "3 requests as failures" in earwitness("reconcile", "study.yaml", "--confirm-rejected")
     assert states(workspace.transcribe()) == ["failed"] * 3
 
 
@@ -351,3 +352,19 @@ def test_a_lost_entry_of_the_ledger_hides_no_later_spending(evidence):
     evidence.path("ledger/study", "00-0").unlink()
     with pytest.raises(SystemStopped):
         Ledger(evidence, "study", Budget(usd=3)).reserve("d", "ours", Amount(usd=1.5))
+
+
+def test_entries_that_another_job_writes_meanwhile_are_not_taken_for_lost(evidence, monkeypatch):
+    ours, theirs = (
+        Ledger(evidence, "study", Budget(usd=2)),
+        Ledger(Evidence(evidence.root), "study", Budget()),
+    )
+
+    def overtaken(*arguments):
+        monkeypatch.undo()
+        for name in "ab":
+            theirs.reserve(name, "theirs", Amount(usd=1))
+
+    monkeypatch.setattr(evidence, "get", overtaken)
+    with pytest.raises(SystemStopped):
+        ours.reserve("c", "ours", Amount(usd=1))

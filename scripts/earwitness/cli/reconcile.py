@@ -108,7 +108,7 @@ def _reconcile(options: Namespace) -> str:
         "nothing, and the next run sends it again. To send the others again, add "
         "`--allow interrupted` or `--allow failed`."
     ]
-    advice += [f"The next run scores {counted(len(confirmed), 'rejection')} as failures."] * bool(
+    advice += [f"The next run scores {counted(len(confirmed), 'request')} as failures."] * bool(
         confirmed
     )
     return printable("\n\n".join([table(rows, labels=6), *advice]))

@@ -91,10 +91,12 @@ class Ledger:
         return f"{self._length % 100:02}-{self._length}"
 
     def _read_on(self) -> None:
+        # Listed before any is read, or one that another job writes meanwhile would seem lost.
+        listed = self._last_listed
         while True:
             if charge := self._evidence.get(self._kind, self._next_name(), Charge):
                 self._take(charge)
-            elif self._length < self._last_listed:
+            elif self._length < listed:
                 # An entry that was lost must not hide those after it.
                 self._length += 1
             else:

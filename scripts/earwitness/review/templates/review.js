@@ -107,7 +107,7 @@ function step(by) {
 }
 
 async function save(isWithdrawal = false) {
-  if (isSaving || wanted !== at) return;
+  if (isSaving || !clip || wanted !== at) return;
   isSaving = true;
   try {
     const saves = drafts.get(at)?.saves ?? clip.history.length;
