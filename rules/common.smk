@@ -105,7 +105,8 @@ def shards(lanes, systems):
 def settings_of(wildcards):
     """What can change a system's transcripts."""
     repeats = STUDY.repeats and (STUDY.repeats.times, STUDY.repeats.clips, STUDY.seed)
-    return STUDY.systems[wildcards.system] | {"resources": None}, STUDY.modes, repeats
+    system = STUDY.systems[wildcards.system] | {"resources": None}
+    return system, STUDY.modes, repeats, str(STUDY.evidence)
 
 
 def every(*patterns):

@@ -10,6 +10,7 @@ rule take_inventory:
         CONDA
     params:
         settings=STUDY.model_dump(mode="json", include={"candidate", "baseline", "readiness"}),
+        pooling=STUDY.model_dump(include={"resamples", "seed"}),
         generation=noted(result("readiness.json")),
         code=digest("take_inventory"),
     script:

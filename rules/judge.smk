@@ -13,6 +13,7 @@ rule judge_transcripts:
         runtime=720,
     params:
         settings=STUDY.judge,
+        pooling=STUDY.model_dump(include={"cluster_by", "resamples", "seed"}),
         generation=noted(result("judgements.json")),
         code=digest("judge_transcripts"),
     script:

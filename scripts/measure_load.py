@@ -19,5 +19,6 @@ with running(snakemake) as job:
         job.watch,
         Circumstances(snakemake.threads, code=snakemake.params.code),
     )
-    job.retry = any(level["state"] == "not_run" for level in load["levels"])
+    job.warn(load["warnings"])
+    job.retry = bool(load["warnings"]) or any(one["state"] == "not_run" for one in load["levels"])
     files.write_json(Path(snakemake.output.load), load)

@@ -12,4 +12,7 @@ snakemake: Snakemake
 with running(snakemake) as job:
     if not job.study.judge:
         raise InputError("The study has no judge. Add one: `judge: {base_url: ..., model: ...}`.")
-    print(f"\n{judgements_text(files.read_json(Path(snakemake.input.judgements)))}\n", flush=True)
+    judgements = files.read_json(Path(snakemake.input.judgements))
+    print(f"\n{judgements_text(judgements)}\n", flush=True)
+    if not judgements["complete"]:
+        raise InputError("The judge has not finished. Its warnings above say why.")

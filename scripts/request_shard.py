@@ -11,7 +11,7 @@ snakemake: Snakemake
 
 with running(snakemake) as job:
     names = snakemake.wildcards
-    stopped, job.retry = request_shard(
+    account, job.retry = request_shard(
         job.study,
         names.system,
         names.corpus,
@@ -20,4 +20,4 @@ with running(snakemake) as job:
         job.watch,
         circumstances_of(job, snakemake),
     )
-    files.write_json(Path(snakemake.output.shard), {"stopped": stopped})
+    files.write_json(Path(snakemake.output.shard), account)

@@ -56,7 +56,7 @@ class Service(ThreadingHTTPServer):
         self.uploads, self.jobs, self.deleted = {}, {}, []
         self.delay_s, self.lists_jobs, self.polls_needed = 0, True, 2
         self.choose_fault = lambda seen: self.faults.pop(0) if self.faults else None
-        self.broken_jobs = set()
+        self.broken_jobs, self.upload_faults = set(), []
         self.mutex = threading.Lock()
 
     def __enter__(self):
@@ -216,6 +216,8 @@ class Handler(BaseHTTPRequestHandler):
     def jobs(self):
         server, seen, name = self.server, self.seen, self.seen.path.rpartition("/")[2]
         if name == "upload":
+            if server.upload_faults and server.upload_faults.pop(0):
+                return self.reply({"error": "slow down"}, 429)
             server.uploads[address := f"{server.url}/files/{uuid.uuid4()}"] = seen.body
             return self.reply({"upload_url": address})
         if seen.method == "POST":

@@ -320,6 +320,8 @@ class Streams:
         if refusal := vendor.refusals.get(fault):
             return say([refusal]) if isinstance(refusal, dict) else connection.close(*refusal)
         say(vendor.greeting(session))
+        if fault == "too_many":
+            return connection.close(1013, "too many sessions")
         for frame in connection:
             message = frame if isinstance(frame, bytes) else json.loads(frame)
             if not (pcm := vendor.audio(message)):

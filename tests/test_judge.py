@@ -130,9 +130,11 @@ def test_a_transcript_that_gives_orders_stays_data_and_an_obedient_judge_is_show
 def test_a_plan_over_budget_sends_nothing(workspace, chat):
     set_up(workspace, chat, {"ours": ["0 a", "1 a"]})
     workspace.study["budget"]["requests"] = 1
-    with pytest.raises(InputError, match=r"over budget.*on the judge"):
-        judged(workspace)
-    assert not chat.bodies
+    output = workspace.snakemake("report", "judge", "--keep-going", succeeds=False)
+    assert "over budget" in output and "on the judge" in output and not chat.bodies
+    assert "over budget" in (workspace.results / "report.html").read_text()
+    workspace.study["budget"]["requests"] = 9
+    assert judged(workspace)[0]["complete"]
 
 
 def test_a_lost_reply_is_held_until_it_is_reconciled(workspace, chat):

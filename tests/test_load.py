@@ -1,5 +1,6 @@
 """Load trials. How closely they recover known delays is timed in benchmarks/load.py."""
 
+import shutil
 from types import SimpleNamespace
 
 import pynvml
@@ -209,3 +210,18 @@ def test_a_streamed_trial_needs_room_for_its_reservations_and_claims_no_throughp
         found["final_delay_s"] >= 0.1
         and found["rtfx"] is found["requests_per_s"] is found["latency_s"] is None
     )
+
+
+def test_a_busy_upload_counts_and_remote_copies_are_deleted(paid, service, evidence):
+    paid.study["systems"]["ours"] = hosted(service, "assemblyai", delete_remote=True)
+    paid.study["load"] = {"concurrency": 1, "requests": 4}
+    service.upload_faults = [None, "busy"]
+    assert values(tried(paid, evidence)[0])["failure_rate"] == 1 / 4
+    assert len(service.deleted) == service.billed.total() == 4
+
+
+def test_lost_receipts_are_no_failures(paid, evidence):
+    tried(paid, evidence)
+    shutil.rmtree(evidence.root / "receipts")
+    for level in tried(paid, evidence):
+        assert set(values(level).values()) == {None} and "Restore them" in level["reason"]

@@ -190,3 +190,10 @@ def test_scoring_keys_rerun_only_scoring(workspace):
         "room=a",
     ]
     assert "room=a" in (workspace.results / "report.html").read_text()
+
+
+def test_the_inventory_follows_the_seed_even_if_the_scores_were_rebuilt_without_it(workspace):
+    workspace.snakemake("readiness")
+    workspace.study["resamples"] = 1234
+    workspace.snakemake("scores")
+    assert "take_inventory" in workspace.build("readiness")

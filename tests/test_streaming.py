@@ -153,7 +153,8 @@ def test_what_is_refused_before_the_audio_costs_nothing(name, workspace, streams
     assert workspace.spent().usd == 0 and not [
         p for p in workspace.folder.rglob("*.json") if KEY in p.read_text()
     ]
-    streams.faults = ["busy"]
+    # The second comes after the greeting, while the first chunk is not yet due.
+    streams.faults = ["busy", "too_many"]
     assert (
         states(workspace.transcribe()) == ["completed"]
         and streams.billed.total() == workspace.spent().requests == 1

@@ -8,11 +8,12 @@ import numpy as np
 from earwitness.evidence import Evidence
 from earwitness.providers import receipts, system_of
 from earwitness.providers.base import Engine
-from earwitness.providers.hosted.base import Hosted
+from earwitness.providers.hosted.base import Hosted, JobService
 from earwitness.providers.journal import Circumstances, Journal
 from earwitness.providers.load.drive import drive
 from earwitness.providers.load.levels import Level, base_plan, levels
 from earwitness.providers.outcomes import outcome_of
+from earwitness.providers.transcribe import delete_remote_copies
 from earwitness.providers.whole import hold_to_budget
 from earwitness.rows import About, Clip
 from earwitness.scoring.bootstrap import wilson
@@ -31,10 +32,10 @@ def measure(
     engine = system_of(study.systems[name])
     assert study.load and isinstance(engine, Engine)
     base = base_plan(study, engine, clips, watch)
-    found = []
+    found, undeleted = [], []
     for level in levels(study, base):
+        journal = Journal(study, name, level.plan, circumstances)
         if level.is_due:
-            journal = Journal(study, name, level.plan, circumstances)
             # A level that the budget stopped midway would be lost.
             longest = max(journal.asks.values(), key=lambda ask: ask.duration_s)
             worst_usd = journal.worst_usd(journal.request(longest.key)) - engine.price().cost(
@@ -42,7 +43,8 @@ def measure(
             )
             hold_to_budget(study, clips, level.concurrency * worst_usd)
             level = replace(level, measured=drive(level, journal))
-        found.append(_described(level, engine, Evidence(study.evidence)))
+        found.append(_described(level, engine, journal.evidence))
+        undeleted.append(delete_remote_copies(journal))
     why = base.stopped or next((key[-1] for key in base.left_out), "the corpus has no speech")
     unplanned = [_unmeasured(n, "not_run", why) for n in study.load.concurrency]
     return {
@@ -55,6 +57,7 @@ def measure(
         "label": study.load.label,
         "requests_per_minute": engine.requests_per_minute if isinstance(engine, Hosted) else None,
         "levels": found or unplanned,
+        "warnings": [f"Load trial of {name}: {warning}" for warning in undeleted if warning],
     }
 
 
@@ -78,6 +81,10 @@ def _described(level: Level, engine: Engine, evidence: Evidence) -> About:
     tasks, audio_s, latencies, first_bytes = level.plan.tasks[level.warm_up :], 0.0, [], []
     for task in tasks:
         attempt = receipts.find(evidence, task.asks[0].key, engine)
+        # Only a job that never ended leaves none.
+        if not (attempt.receipt or (isinstance(engine, JobService) and attempt.number)):
+            why = "its receipts are not all in the evidence. Restore them, or change `load.label`"
+            return _unmeasured(level.concurrency, "interrupted", why)
         if attempt.receipt and attempt.state == "completed":
             outcome = outcome_of(engine, task, [attempt], evidence)
             audio_s += task.asks[0].duration_s

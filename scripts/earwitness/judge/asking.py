@@ -11,7 +11,7 @@ from earwitness.judge.prompts import Answer
 from earwitness.judge.settings import Judge, Prompt
 from earwitness.providers import receipts, runner
 from earwitness.providers.base import Request
-from earwitness.providers.budget import Amount, enforce, total
+from earwitness.providers.budget import Amount, excesses, total
 from earwitness.providers.doubtful import Doubtful, waiting
 from earwitness.providers.journal import Circumstances, Journal
 from earwitness.providers.plan import Ask, plan_system
@@ -100,9 +100,12 @@ class Bench(Journal):
         ):
             return
         spent = total(charge.amount for charge in self.ledger.charges().values())
-        advice = "Raise the budget, or set `clips_per_language` on the judge."
-        enforce(self.study.budget, spent, total(map(self._estimate, due)), advice)
-        self.stopped = runner.ask("Judging", self, unfinished)
+        # No error, which would cost the user the report on transcripts that are already paid for.
+        if over := excesses(self.study.budget, spent, total(map(self._estimate, due))):
+            advice = "Raise the budget, or set `clips_per_language` on the judge"
+            self.stopped = f"its requests are over budget. {' '.join(over)} {advice}"
+        else:
+            self.stopped = runner.ask("Judging", self, unfinished)
 
     def _estimate(self, key: str) -> Amount:
         """At four bytes a token, and a hundred tokens for the answer."""

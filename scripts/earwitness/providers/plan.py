@@ -1,8 +1,10 @@
 """The plan: clips × systems × modes, less what a system cannot do."""
 
+import inspect
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from earwitness import files
 from earwitness.evidence import Evidence
@@ -98,6 +100,9 @@ def totals(plans: Iterable[Plan], evidence: Evidence, ledger: Ledger) -> tuple[A
 
 def plan_system(system: System, clips: Sequence[Clip], study: Study, watch: Watch) -> Plan:
     plan = Plan(system)
+    # Another package's parser is in no rule's digest of the code.
+    if not type(system).__module__.startswith("earwitness."):
+        watch(Path(inspect.getfile(type(system))))
     if isinstance(system, Engine):
         try:
             plan.model = system.identify(Evidence(study.evidence), watch)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from earwitness import files
 from earwitness.corpus import plans
 from earwitness.corpus.source import NARROWING
 from earwitness.errors import counted, some
@@ -56,7 +57,7 @@ def transcribe(
                 plan.stopped = _stopped_after(shards, plan, journal)
             else:
                 _ask(f"{name} on {corpus}", plan, journal, everything, watch)
-            undeleted = _delete_remote_copies(journal)
+            undeleted = delete_remote_copies(journal)
         outcomes = [outcome(plan, task, evidence) for task in plan.tasks]
         if system.at_most_once:
             outcomes = without_set_up_faults(plan.tasks, outcomes, evidence)
@@ -87,17 +88,19 @@ def request_shard(
     corpora: Mapping[str, Sequence[Clip]],
     watch: Watch,
     circumstances: Circumstances,
-) -> tuple[str | None, bool]:
-    """Why the system stopped, and whether another run could get further. Shards count from 1."""
+) -> tuple[About, bool]:
+    """What is left and why, and whether another run could get further. Shards count from 1."""
     plan = plan_system(system_of(study.systems[name]), corpora[corpus], study, watch)
     plan.tasks = plan.tasks[shard - 1 :: study.shards]
     if not plan.model:
-        return plan.stopped, True
+        return {"stopped": plan.stopped}, True
     journal = Journal(study, name, plan, circumstances)
     everything = [clip for clips in corpora.values() for clip in clips]
     _ask(f"{name} on {corpus}, shard {shard}", plan, journal, everything, watch)
-    left = {last.state for last in plan.unfinished(journal.evidence).values()}
-    return plan.stopped, _may_get_further(plan, left)
+    left = {last.name: last.state for last in plan.unfinished(journal.evidence).values()}
+    # Snakemake takes a file with the same bytes for unchanged, so they must change with the receipts.
+    account = {"stopped": plan.stopped, "unfinished": files.hash_json(left)}
+    return account, _may_get_further(plan, set(left.values()))
 
 
 def _stopped_after(shards: Sequence[str | None], plan: Plan, journal: Journal) -> str | None:
@@ -126,7 +129,7 @@ def _ask(
     plan.stopped = runner.ask(label, journal, unfinished)
 
 
-def _delete_remote_copies(journal: Journal) -> str | None:
+def delete_remote_copies(journal: Journal) -> str | None:
     if not (isinstance(journal.engine, Hosted) and journal.engine.delete_remote):
         return None
     from earwitness.providers.hosted.cleanup import delete_copies

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from earwitness.providers.base import Congested
-from earwitness.providers.hosted.calls import NotAccepted, Refused, Unknown
+from earwitness.providers.hosted.calls import NotAccepted, Refused, Rejected, Unknown
 
 T = TypeVar("T")
 TRIES = 6
@@ -45,13 +45,15 @@ class Pace:
         with self._mutex:
             self._next = max(self._next, time.monotonic() + wait_s)
 
-    def repeating(self, action: Callable[[], T]) -> tuple[T, float]:
+    def repeating(self, action: Callable[[], T], retries: bool = True) -> tuple[T, float]:
         """Do what is safe to repeat. Returns its result, and how long the try that worked took."""
         for tries in range(1, TRIES + 1):
             started = time.perf_counter()
             try:
                 return action(), time.perf_counter() - started
             except (NotAccepted, Unknown) as error:
+                if not retries:
+                    raise Rejected(str(error), error.output) from None
                 self.back_off(error, tries)
                 self.wait_for_turn()
         raise AssertionError("back_off gives up first")

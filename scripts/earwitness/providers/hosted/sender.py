@@ -112,7 +112,7 @@ class Sender:
             if isinstance(engine, JobService) and handle is None:
                 try:
                     handle, upload_s = self.pace.repeating(
-                        lambda: _read(lambda: engine.upload(link, request))
+                        lambda: _read(lambda: engine.upload(link, request)), self.retries
                     )
                 except Rejected as rejection:
                     return self.journal.file(Answer.of(request, rejection))

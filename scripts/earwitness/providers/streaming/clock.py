@@ -36,13 +36,11 @@ class Playback:
             samples = np.rint(finer).clip(-32768, 32767).astype("<i2")
         self._samples, self._rate = samples, sample_rate
         self.has_sound = bool(samples.any())
+        # Whether any audio may have left. The clock starts a chunk earlier.
+        self.has_started = False
         self._started: float | None = None
         self._events: list[JsonValue] = []
         self._lag_ms = 0
-
-    @property
-    def has_started(self) -> bool:
-        return self._started is not None
 
     def chunks(self) -> Iterator[tuple[float, bytes]]:
         """Each with the `time.monotonic()` at which it is due. The schedule never slips."""

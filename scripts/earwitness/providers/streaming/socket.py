@@ -138,6 +138,7 @@ class _Talk:
             raise TimeoutError(f"no greeting came within {self.patience_s:g} s")
         for due, pcm in self.playback.chunks():
             self._listen(due, lambda message: False)
+            self.playback.has_started = True
             self._send(engine.frame(pcm))
             self.playback.sent(due)
         self._send(engine.farewell())
