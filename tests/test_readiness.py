@@ -315,3 +315,13 @@ def test_a_study_is_refused(keys, message, study, workspace):
     study |= keys
     with pytest.raises(InputError, match=message):
         open_study([workspace.save()])
+
+
+def test_a_corpus_that_the_candidate_cannot_hear_at_all_stops_a_pass(study, workspace, service):
+    tone(workspace.folder / "long/a.wav", 500, seconds=2).with_suffix(".txt").write_text("tone")
+    study["corpora"]["long"] = {"source": "local", "path": "long", "language": "en"}
+    study["budget"] = {"usd": 1}
+    study["systems"]["ours"] = hosted(service, "openai-compatible", max_duration_s=1)
+    [found] = (entry for entry in taken(workspace)["languages"] if entry["language"] == "en")
+    states = {entry["corpus"]: entry["state"] for entry in found["evidence"]}
+    assert (found["state"], states) == ("missing", {"calls": "pass", "long": "missing"})

@@ -20,6 +20,7 @@ from earwitness.graph.study import open_study
 from earwitness.sources import PUBLISHED, published
 from earwitness.sources.downloads import accent_archive
 from earwitness.text.standard import standard
+from earwitness.watch import Watch
 from helpers import CHECKOUT, edit, gathered
 from publishers import BUILDERS, video_id
 
@@ -174,9 +175,7 @@ def test_openslr_opens_no_more_archives_than_it_needs_and_keeps_test_folders_out
     clips, [row] = gathered(section | {"languages": "bo", "clips_per_language": 9}, evidence)
     assert sorted(ids(clips)) == [f"t{n}" for n in range(200, 205)]
     assert (row["state"], row["receipt"]["rejected"]) == ("short", {"no reference": 1})
-    [row] = gathered(
-        section | {"languages": "bo", "archives": {"bo": "Other.zip"}, "revision": "2"}, evidence
-    )[1]
+    [row] = gathered(section | {"languages": "bo", "archives": {"bo": "Other.zip"}}, evidence)[1]
     assert row["fault"] == "not_found"
     assert "`archives: {bo: NAME.zip}`" in row["reason"]
 
@@ -366,3 +365,29 @@ def test_an_example_dry_runs_with_no_request(name, collections, host, workspace,
     monkeypatch.setattr(workspace, "save", lambda: CHECKOUT / f"config/examples/{name}.yaml")
     assert re.search(rf"^collect_language +{collections}$", workspace.snakemake("-n"), re.M)
     assert not host.requests
+
+
+def test_no_label_hides_a_changed_list_and_a_published_pin_gives_itself(host, tmp_path, evidence):
+    section = publishers.catalog(host, tmp_path) | {"revision": "mine"}
+    pin = gathered(section, evidence)[1][0]["revision"]
+    assert gathered(section | {"revision": pin}, evidence)[1][0]["revision"] == pin
+    edit(tmp_path / "catalog.csv", "tone of 200", "tone of 201")
+    section["sha256"] = hashlib.sha256((tmp_path / "catalog.csv").read_bytes()).hexdigest()
+    assert any("201" in clip.reference for clip in gathered(section, evidence)[0])
+
+
+def test_an_archive_that_is_replaced_inside_a_download_is_watched(host, tmp_path, evidence):
+    watch = Watch()
+    published(publishers.common_voice(host, tmp_path)).pin(None, evidence, watch)
+    assert str(tmp_path / "cv/tk.tar.gz") in watch.stamps
+
+
+@pytest.mark.parametrize(
+    "keys", [{"languages": "en-US"}, {"mirror": "http://127.0.0.1:9"}, {"revision": "a" * 40}]
+)
+def test_a_holdout_of_the_same_clips_under_another_name_needs_exclude(workspace, keys):
+    section = {"source": "fleurs", "languages": "en", "source_split": "train"}
+    corpora = {"tuning": section, "final": section | keys | {"split": "holdout"}}
+    workspace.study |= {"corpora": corpora, "candidate": "ours"}
+    with pytest.raises(InputError, match="would share clips with `tuning`"):
+        open_study([workspace.save()])

@@ -56,8 +56,7 @@ def dealing(source: Published, evidence: Evidence, name: str) -> Iterator[Sessio
 
 
 def series_terms(source: Published, pin: Pin, language: str, seed: int) -> dict[str, JsonValue]:
-    """Defaults are left out, so that a new key or a better default redraws no one's clips."""
-    return source.model_dump(mode="json", exclude=source.incidental, exclude_defaults=True) | {
+    return source.drawing_terms(language) | {
         "dataset": pin.dataset,
         "revision": pin.revision,
         "source_split": source.publisher_split,

@@ -95,6 +95,12 @@ class Published(Source, frozen=True):
     def pin(self, session: Session, evidence: Evidence, watch: Watch) -> Pin:
         return Pin(dataset=self.card.dataset, revision=self.revision or self.card.revision)
 
+    def revision_of(self, content_hash: str) -> str:
+        """Of files that are pinned by their content. No label of the user's may hide a change."""
+        if self.revision and not self.revision.startswith(content_hash):
+            return f"{content_hash}-{self.revision}"
+        return self.revision or content_hash
+
     def earlier_pins(self, evidence: Evidence) -> list[Pin]:
         """Those to fall back on, newest first, for a language that the download no longer has."""
         return []
@@ -102,8 +108,10 @@ class Published(Source, frozen=True):
     def draws_from_the_same(self, other: "Published") -> bool:
         def pools(source: Published) -> set[str]:
             keys = source.model_dump(include={"files", "where", "meetings"}) | source.pin_terms()
+            # Another host, or another commit, has much the same clips.
+            keys |= {"mirror": None, "revision": None}
             return {
-                files.hash_json([keys, source.publisher_split, tag, source.config_of(tag)])
+                files.hash_json([keys, source.publisher_split, source.config_of(tag) or tag])
                 for tag in source.languages or ()
             }
 
@@ -123,6 +131,10 @@ class Published(Source, frozen=True):
             "archives",
         }
         return self.model_dump(mode="json", include=keys)
+
+    def drawing_terms(self, language: str) -> dict[str, Any]:
+        """Defaults are left out, so that a new key or a better default redraws no one's clips."""
+        return self.model_dump(mode="json", exclude=self.incidental, exclude_defaults=True)
 
     def language_terms(self, language: str) -> dict[str, Any]:
         """The keys that one language's clips depend on."""

@@ -134,19 +134,25 @@ def pair(
     rivals = baseline.tasks(counted_results) if baseline else {}
     cells: defaultdict[tuple[str, ...], Pairs] = defaultdict(Pairs)
     for key, ours in candidate.tasks(counted_results).items():
-        cell = cells[tuple(ours.row[name] for name in ENTRY_KEYS)]
+        cell = cells[_entry_of(ours)]
         if reason := _obstacle(ours, rivals.get(key), models):
             cell.unpaired[reason] += 1
         else:
             cell.pairs.append((ours, rivals[key]))
+    # The baseline's too, for a corpus on which the candidate has no task at all.
+    known = dict.fromkeys([*cells, *(_entry_of(side) for side in rivals.values())])
     for results in counted_results:
         for left in results.about["unsupported"]:
-            for key, cell in cells.items() if left["system"] == candidate.name_in(results) else ():
+            for key in known if left["system"] == candidate.name_in(results) else ():
                 keys = dict(zip(ENTRY_KEYS, key, strict=True))
                 is_here = all(keys[name] == left[name] for name in ("corpus", "language", "mode"))
                 if is_here and left["condition"] == CLEAN:
-                    cell.unpaired[UNSUPPORTED] += left["clips"]
+                    cells[key].unpaired[UNSUPPORTED] += left["clips"]
     return cells
+
+
+def _entry_of(side: Side) -> tuple[str, ...]:
+    return tuple(side.row[name] for name in ENTRY_KEYS)
 
 
 def models_of(row: Row) -> list[str]:

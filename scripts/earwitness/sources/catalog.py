@@ -93,7 +93,7 @@ class Catalog(Published, frozen=True):
             raise InputError(
                 f"{self.path} {state}. Review it, then set `sha256: {sha256}` on its corpus."
             )
-        return Pin(dataset=self.dataset, revision=self.revision or sha256)
+        return Pin(dataset=self.dataset, revision=self.revision_of(sha256))
 
     def pools(self, visit: Visit) -> Pools:
         pin_of = cache(partial(pinned, visit.session, visit.evidence))

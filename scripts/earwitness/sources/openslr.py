@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 from pathlib import PurePosixPath
+from typing import Any
 
 from pydantic import Field
 
@@ -33,6 +34,10 @@ class OpenSlr(Published, frozen=True):
     # Sundanese marks hesitations with underscores.
     unclear: Pattern = r"[\[\]<>_\ufffd]"
     limits: Limits = Limits(download_mb=4000, member_mb=128)
+
+    def drawing_terms(self, language: str) -> dict[str, Any]:
+        own = self.archives.get(language)
+        return super().drawing_terms(language) | ({"archives": own} if own else {})
 
     def pools(self, visit: Visit) -> Pools:
         if not (names := self.archives.get(visit.language) or _ARCHIVES.get(visit.config)):

@@ -14,7 +14,7 @@ from earwitness.corpus.published import Published, Texts
 from earwitness.evidence import Evidence, Record, now
 from earwitness.sources.archives import downloaded
 from earwitness.study.keys import StudyPath
-from earwitness.transfer.copies import File, named, tree
+from earwitness.transfer.copies import TARS, File, named, tree
 from earwitness.transfer.hub import Pin
 from earwitness.transfer.session import FetchError, Limits, Session
 from earwitness.watch import Watch
@@ -28,7 +28,7 @@ class Sighting(Record, frozen=True):
 
 
 class Download(Published, frozen=True):
-    incidental = Published.incidental | {"path", "archives"}
+    incidental = Published.incidental | {"path"}
 
     path: StudyPath | None = None
     # Below `mirror`, in place of `path`.
@@ -36,15 +36,14 @@ class Download(Published, frozen=True):
     limits: Limits = Limits(download_mb=32_000, member_mb=1000, disk_mb=40_000, minutes=240)
 
     def pin(self, session: Session, evidence: Evidence, watch: Watch) -> Pin:
-        revision = self.revision or (self._seen(evidence, watch) if self.path else "unversioned")
-        return Pin(dataset=self.card.dataset, revision=revision)
+        seen = self._seen(evidence, watch) if self.path else None
+        return Pin(dataset=self.card.dataset, revision=seen or self.revision or "unversioned")
 
     def earlier_pins(self, evidence: Evidence) -> list[Pin]:
         seen = evidence.all(self._sightings(evidence), Sighting) if self.path else ()
         return [
-            Pin(dataset=self.card.dataset, revision=sighting.revision)
+            Pin(dataset=self.card.dataset, revision=self.revision_of(sighting.revision))
             for _, sighting in sorted(seen, key=lambda entry: entry[1].created, reverse=True)
-            if not self.revision
         ]
 
     def _sightings(self, evidence: Evidence) -> str:
@@ -62,6 +61,7 @@ class Download(Published, frozen=True):
         sizes = {
             # An index that was corrected may keep its size.
             name: files.hash_file(watch(path)) if path.suffix in (".tsv", ".csv", ".json", ".txt")
+            else watch(path).stat().st_size if name.lower().endswith((*TARS, ".zip"))
             else path.stat().st_size
             for name, path in named([self.path]).items()
         }  # fmt: skip
@@ -71,7 +71,7 @@ class Download(Published, frozen=True):
             revision,
             Sighting(revision=revision, created=now("microseconds")),
         )
-        return revision
+        return self.revision_of(revision)
 
     def find(self, visit: Visit, pattern: str) -> dict[str, File]:
         return self.matching(visit, re.compile(pattern).search)

@@ -64,7 +64,7 @@ class Videos(Published, frozen=True):
             for v in self._listed()
         ]
         return Pin(
-            dataset=self.card.dataset, revision=self.revision or files.hash_json(listed)[:16]
+            dataset=self.card.dataset, revision=self.revision_of(files.hash_json(listed)[:16])
         )
 
     def pools(self, visit: Visit) -> Pools:
