@@ -128,3 +128,12 @@ def test_diffs_line_up(said, heard, unit):
     assert len({wcswidth(line.rpartition(" ")[0]) for line in lines}) == 1
     # No two right-to-left words touch, or a terminal would swap them.
     assert not re.search(r"[\u0600-\u06ff] +[\u0600-\u06ff]", lines[0])
+
+
+def test_a_channel_is_sliced_by_its_number_and_resampled_by_its_recording(tmp_path):
+    rows = [f"{n}.wav,0,1,{side},a b,a\n" for n in range(8) for side in ("Left", "1")]
+    (tmp_path / "x.csv").write_text("audio,start,end,channel,text,pred_text\n" + "".join(rows))
+    flags = "--slice", "channel", "--cluster-by", "channel", "--language", "en", "--json"
+    cells = score("x.csv", *flags, cwd=tmp_path)["cells"]
+    assert [cell["slice"] for cell in cells] == [None, "channel=0", "channel=1"]
+    assert cells[0]["resampling"] == {"by": "channel", "clusters": 16, "caveat": None}

@@ -444,7 +444,12 @@ def test_any_text_hits_its_own_terms_and_breaks_nothing():
 
 
 def test_a_prefix_that_turns_a_term_round_is_no_hit_and_a_duration_is_no_ordinal():
-    assert verdict("refundable", "non-refundable") == verdict("safe", "un-safe") == "wrong_value"
+    assert verdict("refundable", "non-refundable") == "wrong_value"
+    assert verdicts("the U.N. Security Council", "the UN Security Council", "Security Council") == [
+        "strict"
+    ]
+    assert verdicts("the 30 second delay", "the thirty second delay", "30 second") == ["canonical"]
+    assert verdicts("a 32nd title", "a thirty second title", "32nd") == ["canonical"]
     assert verdicts("It is non-toxic", "it is non toxic", "toxic") == ["strict"]
     assert verdicts("a 30 second delay", "a thirty second delay", "30 second") == ["canonical"]
 
@@ -459,3 +464,8 @@ def test_a_prefix_that_turns_a_term_round_is_no_hit_and_a_duration_is_no_ordinal
 def test_a_term_may_stand_beside_an_apostrophe(language, said, other, term):
     found = [verdicts(said, heard, term, language=language) for heard in (said, other)]
     assert found == [["strict"], ["wrong_value"]]
+
+
+def test_an_apostrophe_that_is_a_letter_ends_no_term():
+    assert verdicts("u bor edi", "u bor'a edi", "bor", language="uz") == ["wrong_value"]
+    assert list(problems([Term("ять")], "п’ять", "uk"))

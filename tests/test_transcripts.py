@@ -237,3 +237,27 @@ def test_timed_rows_that_are_cut_otherwise_are_placed_by_their_own_start(tmp_pat
     (heard := tmp_path / "x.json").write_text(json.dumps(rows))
     result = earwitness.score(reference, heard, "en")
     assert (result["planned"], result["metrics"]["wer"]["errors"]) == (2, 0)
+
+
+def test_files_are_named_on_both_sides_and_a_spoken_file_name_is_speech(tmp_path):
+    (tmp_path / "said.txt").write_text("open it now")
+    (tmp_path / "heard.txt.gz").write_bytes(gzip.compress(b"open it"))
+    for rows, length in {
+        "text,pred_text\nsaid.txt,heard.txt.gz\n": 3,
+        "text,text_file,pred_text\n,said.txt,open it\nyes,,yes\n": 4,
+        "text,pred_text\nnotes.txt,notes.txt\nopen it,open\n": 4,
+    }.items():
+        (path := tmp_path / "x.csv").write_text(rows)
+        wer = earwitness.score(path, path, "en")["metrics"]["wer"]
+        assert (wer["errors"], wer["reference_length"]) == (1, length), rows
+
+
+def test_a_whole_recordings_row_is_not_its_first_segments(tmp_path):
+    (said := tmp_path / "said.csv").write_text(
+        "audio,start,end,text\ncall.wav,0,2,hello there\ncall.wav,2,4,good bye\nb.wav,0,2,yes\n"
+    )
+    (heard := tmp_path / "heard.csv").write_text(
+        "audio,text\ncall.wav,hello there good bye\nb.wav,yes\n"
+    )
+    wer = earwitness.score(said, heard, "en")["metrics"]["wer"]
+    assert (wer["errors"], wer["reference_length"]) == (0, 5)

@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Collection
+from contextlib import suppress
 from typing import TypeVar, cast
 
 from earwitness.errors import InputError, suggestion
@@ -60,6 +61,14 @@ def channel(cell: str) -> int:
             "if the column means something else, rename it."
         )
     return int(float(cell))
+
+
+def label(column: str, cell: str) -> str:
+    """A cell as a slice names it: an audio channel goes by its number, however it was written."""
+    if column == "channel":
+        with suppress(InputError):
+            return str(channel(cell))
+    return cell
 
 
 def words(cell: str) -> list[Word]:

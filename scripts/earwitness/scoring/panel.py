@@ -64,7 +64,8 @@ class Panel:
         size = clips.max() + 1
         self._labels = {}
         for name in filter(None, [pooling.cluster_by, "speaker", "channel"]):
-            labels = labels_of(rows, name) if name == pooling.cluster_by else rows[name]
+            # Not `left` and `right`, which a slice would go by, but each side of each recording.
+            labels = rows[name] if name == "channel" else labels_of(rows, name)
             self._labels[name] = np.empty(size, np.intp)
             self._labels[name][clips] = _numbered(labels)
 

@@ -14,6 +14,7 @@ from pydantic import (
     model_validator,
 )
 
+from earwitness.formats.cells import label
 from earwitness.formats.columns import column_name
 from earwitness.rows import Delivery, Mode
 from earwitness.study.keys import (
@@ -64,7 +65,10 @@ def _splits(names: list[str]) -> list[str]:
 
 def _slices(texts: list[str]) -> list[str]:
     parts = (text.partition("=") for text in texts)
-    return [column_name(name) + sign + value.strip() for name, sign, value in parts]
+    return [
+        column_name(name) + sign + label(column_name(name), value.strip())
+        for name, sign, value in parts
+    ]
 
 
 Number = Annotated[float, WrapValidator(_per_cent), PlainSerializer(_as_written, when_used="json")]

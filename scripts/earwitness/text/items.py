@@ -48,10 +48,12 @@ def words_in(text: str, normalize: Normalize) -> Iterator[tuple[str, int, int]]:
                 yield word, *chunk.span()
 
 
-def plain_items(text: str, normalize: Normalize) -> list[Item]:
+def plain_items(text: str, normalize: Normalize, cuts_at_apostrophes: bool) -> list[Item]:
     items: list[Item] = []
     in_number = False
-    for word, start, end in _cut_at_apostrophes(text, normalize):
+    for word, start, end in (_cut_at_apostrophes if cuts_at_apostrophes else words_in)(
+        text, normalize
+    ):
         is_han = bool(_HAN_NUMBER.fullmatch(word))
         digits = word if is_han else "".join(filter(str.isdigit, word))
         glued = is_han and in_number and items[-1].end == start

@@ -16,6 +16,7 @@ from earwitness.text.values import english_items
 # Raise it when some transcript would get another verdict on some term.
 VERSION = 1
 MAX_CHARACTERS = 500
+_APOSTROPHE_IS_A_LETTER = {"be", "ha", "haw", "he", "so", "sw", "uk", "uz", "yi"}
 
 
 def has_values(language: str) -> bool:
@@ -27,7 +28,8 @@ def has_values(language: str) -> bool:
 def items_of(text: str, language: str) -> list[Item]:
     if has_values(language):
         return english_items(text)
-    return plain_items(text, normalizer("standard", language))
+    cuts = languages.base(language) not in _APOSTROPHE_IS_A_LETTER
+    return plain_items(text, normalizer("standard", language), cuts)
 
 
 def without_article(term: str) -> str:

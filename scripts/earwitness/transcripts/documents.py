@@ -1,6 +1,6 @@
 """The readers of files that are no tables, any of which a table's cell may name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from earwitness.formats.plain import suffix_of
@@ -21,7 +21,7 @@ DOCUMENT_READERS: dict[str, Callable[[Path, Reading], Transcripts]] = {
 }
 # Of files that can hold one recording's transcript, in order of preference.
 DOCUMENT_SUFFIXES = (".txt", ".lab", ".trn", ".stm", ".nlp", ".textgrid", ".srt", ".vtt", ".ctm")
-_LONGEST_SUFFIX = max(map(len, DOCUMENT_SUFFIXES))
+_FILE_ENDINGS = tuple(suffix + packed for suffix in DOCUMENT_SUFFIXES for packed in ("", ".gz"))
 
 
 def read_as_one(path: Path, reading: Reading) -> Saved:
@@ -30,8 +30,9 @@ def read_as_one(path: Path, reading: Reading) -> Saved:
     return merged(path.stem, in_time_order(entries)) if entries else Saved(path.stem, path.name, "")
 
 
-def names_a_file(text: str, exists: Callable[[str], object]) -> bool:
-    """Nobody says a lone file name, so under any heading it names the transcript."""
-    end = text[-_LONGEST_SUFFIX:]
-    is_named_so = "." in end and end.lower().endswith(DOCUMENT_SUFFIXES)
-    return is_named_so and (" " not in text or bool(exists(text)))
+def file_names(column: Sequence[str | None], exists: Callable[[str], object]) -> set[str]:
+    """The cells that name a transcript file. Among spoken texts, `notes.txt` must exist to be one."""
+    filled = list(filter(None, column))
+    named = [text for text in filled if text[-16:].lower().endswith(_FILE_ENDINGS)]
+    has_only_names = len(named) == len(filled)
+    return {text for text in named if (has_only_names and " " not in text) or exists(text)}

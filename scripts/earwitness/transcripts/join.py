@@ -147,7 +147,7 @@ def _cut_otherwise(
         if entry is None and reference.span:
             gaps[reference.recording].append(reference.span)
     strays = set(unknown)
-    return any(
+    return not strays.isdisjoint(gaps) or any(
         entry.span[0] < end and start < entry.span[1]
         for entry in entries
         if entry.span and entry.id in strays

@@ -171,10 +171,16 @@ def _by_name(path: Path, saved: Sequence[Saved], clips: Sequence[Target]) -> lis
 def by_audio(saved: Sequence[Saved], clips: Sequence[Segment]) -> list[Saved | None]:
     """The same span of a file with the same stem, since the files may have been moved or converted."""
     index = defaultdict(list)
+    cuts = Counter((clip.file, clip.channel) for clip in clips)
+    cut = {(stem_of(file), channel) for (file, channel), count in cuts.items() if count > 1}
+    rows_in_parts = {e.segment.file for e in saved if e.segment and e.segment.start_s}
     for entry in saved:
-        if entry.segment:
-            key = _file(entry.segment).stem, entry.segment.channel, int(entry.segment.start_s or 0)
-            index[key].append((entry.segment, entry))
+        if own := entry.segment:
+            # A whole recording's transcript is not that of its first clip.
+            is_whole = not (own.end_s or own.file in rows_in_parts)
+            if is_whole and cut and (stem_of(own.file), own.channel) in cut:
+                continue
+            index[_file(own).stem, own.channel, int(own.start_s or 0)].append((own, entry))
 
     def find(clip: Segment) -> Saved | None:
         file, start = _file(clip), clip.start_s or 0

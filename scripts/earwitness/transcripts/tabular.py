@@ -16,7 +16,7 @@ from earwitness.formats.records import from_records
 from earwitness.formats.segments import cell, clean_id, default_ids, segments_of, stem_of
 from earwitness.formats.table import Table
 from earwitness.transcripts import annotations
-from earwitness.transcripts.documents import names_a_file, read_as_one
+from earwitness.transcripts.documents import file_names, read_as_one
 from earwitness.transcripts.saved import Reading, Saved, Transcripts, channel_letter
 
 T = TypeVar("T")
@@ -91,7 +91,7 @@ def from_table(table: Table, reading: Reading) -> Transcripts:
         fill("language", columns.LANGUAGE, languages.canonical)
         for index, entry in enumerate(entries if reading.keep else ()):
             kept = ((key, table.columns[key][index]) for key in table.present(reading.keep))
-            entry.columns = {key: value for key, value in kept if value}
+            entry.columns = {key: cells.label(key, value) for key, value in kept if value}
         for index, entry in enumerate(entries if table.present(annotations.COLUMNS) else ()):
             try:
                 entry.annotations |= annotations.annotations_of(table, index, entry.text)
@@ -136,14 +136,19 @@ def _read_named_files(
     def exists(text: str) -> bool:
         return os.access(path(text), os.R_OK)
 
-    paths, always = [], column in columns.TEXT_FILE
-    for entry in entries if always or reading.reference else ():
-        if entry.text and (always or names_a_file(entry.text, exists)):
-            paths.append(path(entry.text))
+    texts, paths = table.columns[column], []
+    names = set(texts) if column in columns.TEXT_FILE else file_names(texts, exists)
+    has_fallback = reading.reference and table.present(columns.TEXT_FILE)
+    for index, entry in enumerate(entries if names or has_fallback else ()):
+        name = entry.text if entry.text in names else None
+        if has_fallback and not entry.text:
+            name = cell(table, index, columns.TEXT_FILE, str)
+        if name:
+            paths.append(path(name))
             try:
                 read = read_as_one(paths[-1], reading)
                 entry.text, entry.choices = read.text, read.choices
-                entry.annotations = read.annotations
+                entry.annotations, entry.words = read.annotations, read.words
             except InputError as error:
                 problems.append(f"{entry.place}: {error}")
     return paths

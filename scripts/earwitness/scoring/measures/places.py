@@ -142,6 +142,6 @@ def _qualifiers(items: Sequence[Item], place: range) -> set[str]:
         "after": items[place.stop - 1].digits and number_from(place.stop, 1),
         "per": "per" in after.readings and not _BASES.isdisjoint(further.readings),
         "not": is_negation(after),
-        "opposite": _at(items, place.start - 1).readings[0] in ("non", "un"),
+        "opposite": _at(items, place.start - 1).readings[0] == "non",
     }
     return {name for name, holds in found.items() if holds}

@@ -6,7 +6,7 @@ import typing
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from earwitness import languages
@@ -18,7 +18,7 @@ from earwitness.formats.table import Table
 from earwitness.rows import ReferenceKind, TimingKind
 from earwitness.study.keys import split_name
 from earwitness.transcripts import annotations
-from earwitness.transcripts.documents import names_a_file, read_as_one
+from earwitness.transcripts.documents import file_names, read_as_one
 from earwitness.transcripts.saved import Reading, Saved
 from earwitness.watch import Watch
 
@@ -123,11 +123,15 @@ class Manifest:
             else None
         )
         file = None if text else cell(self.table, index, columns.TEXT_FILE, str)
-        if text and names_a_file(text, self._located):
+        if text in self._file_names:
             file = text
         if not file:
             return Saved("", "", text)
         return read_as_one(self.watch(self._find(file)), self.reading)
+
+    @cached_property
+    def _file_names(self) -> set[str]:
+        return file_names(self.table.column(columns.REFERENCE), self._located)
 
     def _located(self, written: str) -> Path | None:
         # A manifest may have been made on Windows, or name its accents in macOS's way.

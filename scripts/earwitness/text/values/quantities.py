@@ -111,6 +111,9 @@ def _amount(tokens: Tokens, at: int) -> Found | None:
     if context and tokens[first] == "oh" and len(run) > 1 and not half:
         return None
     readings = readings_of(run, context)
+    # `The thirty second delay`.
+    if run[0].ordinal and tokens[end - 1] == "second" and end - run[0].first > 1:
+        readings = (*readings, amount(str(int(run[0].digits) - 2)) + "second")
     if context and len(run) == 2 and tokens.gap(run[1].first) in "-–" and not run[0].in_words:
         readings = ("to".join(amount(part.digits) for part in run), *readings)
     joints = [edge for part in run for edge in tokens.span(part.first, part.end)]
