@@ -64,7 +64,7 @@ def test_nodes_whose_locks_do_not_see_each_other_bill_nothing_twice(
 def test_a_shard_that_stopped_is_taken_up_alone(workspace):
     workspace.study["shards"] = 2
     (blocker := workspace.folder / "fail-300").touch()
-    assert "every clip that it tried" in workspace.snakemake("transcribe")
+    assert "1 task failed (t300)" in workspace.snakemake("transcribe")
     blocker.unlink()
     assert jobs(workspace.snakemake("transcribe")) == {
         "request_shard calls ours 2",
@@ -99,6 +99,8 @@ def test_a_clip_that_is_alone_in_its_shard_fails_as_it_would_without_shards(work
         Watch(),
         Circumstances(),
     )
-    stops = [request_shard(study, "ours", "calls", shard, *given)[0] for shard in (1, 2, 3)]
+    stops = [
+        request_shard(study, "ours", "calls", shard, *given)[0]["stopped"] for shard in (1, 2, 3)
+    ]
     result = transcribe(study, "ours", "calls", *given, stops)
     assert states(result) == ["failed", "completed", "completed"] and not result[1]["retry"]
