@@ -449,7 +449,8 @@ def test_a_prefix_that_turns_a_term_round_is_no_hit_and_a_duration_is_no_ordinal
         "strict"
     ]
     assert verdicts("the 30 second delay", "the thirty second delay", "30 second") == ["canonical"]
-    assert verdicts("a 32nd title", "a thirty second title", "32nd") == ["canonical"]
+    assert verdicts("a 30 second delay", "a thirty second delay", "30") == ["canonical"]
+    assert verdicts("take 5 mg", "take 5 mg one third thousand second", "5 mg") == ["strict"]
     assert verdicts("It is non-toxic", "it is non toxic", "toxic") == ["strict"]
     assert verdicts("a 30 second delay", "a thirty second delay", "30 second") == ["canonical"]
 

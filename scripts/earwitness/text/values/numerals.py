@@ -136,7 +136,12 @@ def _tens(tokens: Tokens, at: int) -> Number | None:
         return Number(str(_ORDINALS[word]), at, at + 1, True, ordinal=True)
     if (value := _CARDINALS.get(word)) is None:
         return None
-    if value >= 20 and 0 < (ones := _CARDINALS.get(unit) or _ORDINALS.get(unit, 0)) < 10:
+    is_duration = unit == "second" and tokens[at - 1] in ("a", "an")
+    if (
+        value >= 20
+        and not is_duration
+        and 0 < (ones := _CARDINALS.get(unit) or _ORDINALS.get(unit, 0)) < 10
+    ):
         return Number(str(value + ones), at, at + 2, True, unit in _ORDINALS)
     return Number(str(value), at, at + 1, True)
 

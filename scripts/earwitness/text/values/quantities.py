@@ -112,7 +112,7 @@ def _amount(tokens: Tokens, at: int) -> Found | None:
         return None
     readings = readings_of(run, context)
     # `The thirty second delay`.
-    if run[0].ordinal and tokens[end - 1] == "second" and end - run[0].first > 1:
+    if run[0].ordinal and tokens[end - 1] == "second" and re.fullmatch(r"[2-9]2", run[0].digits):
         readings = (*readings, amount(str(int(run[0].digits) - 2)) + "second")
     if context and len(run) == 2 and tokens.gap(run[1].first) in "-–" and not run[0].in_words:
         readings = ("to".join(amount(part.digits) for part in run), *readings)
