@@ -137,3 +137,10 @@ def test_a_channel_is_sliced_by_its_number_and_resampled_by_its_recording(tmp_pa
     cells = score("x.csv", *flags, cwd=tmp_path)["cells"]
     assert [cell["slice"] for cell in cells] == [None, "channel=0", "channel=1"]
     assert cells[0]["resampling"] == {"by": "channel", "clusters": 16, "caveat": None}
+
+
+def test_channels_with_names_are_clusters_whatever_their_recordings(tmp_path):
+    rows = [f"{n},r{n},station {n % 16},a b,a\n" for n in range(48)]
+    (tmp_path / "x.csv").write_text("id,recording,channel,text,pred_text\n" + "".join(rows))
+    found = score("x.csv", "--cluster-by", "channel", "--language", "en", "--json", cwd=tmp_path)
+    assert found["cells"][0]["resampling"]["clusters"] == 16

@@ -64,8 +64,10 @@ class Panel:
         size = clips.max() + 1
         self._labels = {}
         for name in filter(None, [pooling.cluster_by, "speaker", "channel"]):
-            # Not `left` and `right`, which a slice would go by, but each side of each recording.
-            labels = rows[name] if name == "channel" else labels_of(rows, name)
+            labels = labels_of(rows, name) if name == pooling.cluster_by else rows[name]
+            # A side's number is no cluster, as a broadcaster's name is. Each recording's side is.
+            if name == "channel" and pc.all(pc.match_substring_regex(labels, r"^\d$")).as_py():
+                labels = rows[name]
             self._labels[name] = np.empty(size, np.intp)
             self._labels[name][clips] = _numbered(labels)
 
