@@ -123,3 +123,14 @@ def test_word_times_in_a_table_count_from_the_start_of_their_row(recorded, works
     row = keys | {"pred_text": "one", "pred_words": words, "detected_language": "??"}
     (heard,), _ = recorded("a.jsonl", json.dumps(row), mode="auto")
     assert (heard.text, heard.words[0].start_ms, heard.detected_language) == ("one", 100, "??")
+
+
+def test_rows_that_are_cut_otherwise_than_the_clips(workspace):
+    saved = workspace.folder / "saved.csv"
+    workspace.study["systems"] = {"ours": {"provider": "recorded", "path": saved.name}}
+    saved.write_text("audio,start,end,text\nt200.wav,0.2,0.5,200 hertz\nt200.wav,0,0.2,tone of\n")
+    assert workspace.transcribe()[0][0].text == "tone of 200 hertz"
+
+    workspace.manifest.write_text("audio,start,end,text\nt200.wav,0,0.2,tone of\n")
+    saved.write_text("audio,text\nt200.wav,tone of 200 hertz\n")
+    assert "gives no end for 1 clip with one" in workspace.transcribe()[1]["warnings"][0]

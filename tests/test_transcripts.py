@@ -252,12 +252,23 @@ def test_files_are_named_on_both_sides_and_a_spoken_file_name_is_speech(tmp_path
         assert (wer["errors"], wer["reference_length"]) == (1, length), rows
 
 
-def test_a_whole_recordings_row_is_not_its_first_segments(tmp_path):
-    (said := tmp_path / "said.csv").write_text(
-        "audio,start,end,text\ncall.wav,0,2,hello there\ncall.wav,2,4,good bye\nb.wav,0,2,yes\n"
+@pytest.mark.parametrize("channel", ["", "left"])
+def test_segments_and_whole_recordings_meet_in_either_role(tmp_path, channel):
+    other = "b.wav," if not channel else "call.wav,right"
+    (parts := tmp_path / "parts.csv").write_text(
+        f"audio,channel,start,end,text\ncall.wav,{channel},0,2,hello there\n"
+        f"call.wav,{channel},2,4,good bye\n{other},0,2,yes\n"
     )
-    (heard := tmp_path / "heard.csv").write_text(
-        "audio,text\ncall.wav,hello there good bye\nb.wav,yes\n"
+    (wholes := tmp_path / "wholes.csv").write_text(
+        f"audio,channel,text\ncall.wav,{channel},hello there good bye\n{other},yes\n"
     )
-    wer = earwitness.score(said, heard, "en")["metrics"]["wer"]
-    assert (wer["errors"], wer["reference_length"]) == (0, 5)
+    for files in ((parts, wholes), (wholes, parts)):
+        wer = earwitness.score(*files, "en")["metrics"]["wer"]
+        assert (wer["errors"], wer["reference_length"]) == (0, 5)
+
+
+def test_a_mistyped_name_in_a_column_of_files_is_no_speech(tmp_path):
+    (tmp_path / "a.txt").write_text("open it")
+    (path := tmp_path / "x.csv").write_text("text,pred_text\na.txt,a\ncall 2.txt,b\nN/A,c\n")
+    with pytest.raises(InputError, match="row 3: Cannot read"):
+        earwitness.score(path, path, "en")

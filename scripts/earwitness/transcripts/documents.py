@@ -31,8 +31,8 @@ def read_as_one(path: Path, reading: Reading) -> Saved:
 
 
 def file_names(column: Sequence[str | None], exists: Callable[[str], object]) -> set[str]:
-    """The cells that name a transcript file. Among spoken texts, `notes.txt` must exist to be one."""
+    """The cells that name a transcript file. A lone `notes.txt` among speech was spoken."""
     filled = list(filter(None, column))
     named = [text for text in filled if text[-16:].lower().endswith(_FILE_ENDINGS)]
-    has_only_names = len(named) == len(filled)
-    return {text for text in named if (has_only_names and " " not in text) or exists(text)}
+    are_most = 2 * sum(" " not in text for text in named) > len(filled)
+    return set(named) if are_most or any(map(exists, named)) else set()

@@ -13,7 +13,14 @@ from earwitness.formats.plain import suffix_of
 from earwitness.formats.segments import stem_of
 from earwitness.timeline import Word
 from earwitness.transcripts.matching import by_audio
-from earwitness.transcripts.saved import Saved, Transcripts, in_time_order, merged, midpoint
+from earwitness.transcripts.saved import (
+    Saved,
+    Transcripts,
+    in_time_order,
+    merged,
+    midpoint,
+    timed_in_recording,
+)
 
 # A transcript for each reference; None where there is none.
 Texts = list[Saved | None]
@@ -104,6 +111,8 @@ def _join_by_row(
                 "matched by position, so an empty transcript needs an empty row."
                 + " If each file is one recording, set `format` to whole."
                 * (source.format == "lines")
+                + " If the reference is one recording, set `reference_format` to whole."
+                * (reference.format == "lines" != source.format)
             )
     joined.references = reference.entries[: max(filled)]
     joined.hypotheses = {n: [*s.entries[: max(filled)]] for n, s in systems.items()}
@@ -147,7 +156,15 @@ def _cut_otherwise(
         if entry is None and reference.span:
             gaps[reference.recording].append(reference.span)
     strays = set(unknown)
-    return not strays.isdisjoint(gaps) or any(
+    wholes = {r.recording or r.id for r in references if not r.span} if strays else ()
+    # A whole recording on one side, and its segments on the other.
+    if any(
+        e.recording in wholes or (not e.span and (e.recording or e.id) in gaps)
+        for e in entries
+        if e.id in strays
+    ):
+        return True
+    return any(
         entry.span[0] < end and start < entry.span[1]
         for entry in entries
         if entry.span and entry.id in strays
@@ -198,7 +215,7 @@ def _by_time(
         segments = recordings.get(name, [])
         heard |= {segment.id: [] for segment in segments}
         ends = list(accumulate((segment.span[1] for segment in segments if segment.span), max))
-        words = sorted(chain(*map(_timed_in_recording, parts)), key=lambda w: w.start_ms or 0)
+        words = sorted(chain(*map(timed_in_recording, parts)), key=lambda w: w.start_ms or 0)
         for word in words if segments else ():
             heard[segments[min(bisect_right(ends, midpoint(word)), len(ends) - 1)].id].append(word)
     if not heard:
@@ -209,12 +226,6 @@ def _by_time(
     }
     texts = [segments_heard.get(entry.id) for entry in references]
     return texts, sorted({key(entry) for entry in entries} - recordings.keys())
-
-
-def _timed_in_recording(entry: Saved) -> list[Word]:
-    """A table's word times count from the start of their row."""
-    shift = round(1000 * (entry.segment.start_s or 0)) if entry.segment else 0
-    return [word.shifted(shift) if shift else word for word in entry.words or ()]
 
 
 def _grouped(entries: Sequence[Saved], key: Key) -> dict[str, list[Saved]]:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
@@ -16,6 +17,7 @@ from earwitness.transcripts.saved import (
     in_time_order,
     merged,
     midpoint,
+    timed_in_recording,
 )
 
 # A clip's id, and its audio.
@@ -38,7 +40,15 @@ def match(
     if _goes_by_time(transcripts, clips):
         return _by_time(transcripts, segments)
     audio = transcripts.named_by == "audio"
+    saved = _uncut(saved, segments) if audio else saved
     found = by_audio(saved, segments) if audio else _by_name(path, saved, clips)
+    # In a sample, a recording's first clip may be the only one.
+    pairs = zip(found, segments, strict=True) if audio else ()
+    if longer := [e.id for e, clip in pairs if e and clip.end_s and not e.span]:
+        transcripts.warnings.append(
+            f"{path.name} gives no end for {counted(len(longer), 'clip')} with one "
+            f"({some(longer, 3)}). If a row is a longer recording's, the rest counts as insertions."
+        )
     uses = Counter(entry.id for entry in found if entry)
     if shared := [name for name, count in uses.items() if count > 1]:
         raise InputError(
@@ -52,6 +62,22 @@ def match(
             f"{some([name for name, _ in clips], 2)}."
         )
     return found, sorted({entry.id for entry in saved} - uses.keys())
+
+
+def _uncut(saved: Sequence[Saved], clips: Sequence[Segment]) -> list[Saved]:
+    """With the rows of a recording as one, where the clip is all of that recording."""
+    cut = {stem_of(clip.file) for clip in clips if clip.start_s or clip.end_s}
+    rows, parts = [], defaultdict(list)
+    for entry in saved:
+        if (own := entry.segment) and own.start_s is not None and stem_of(own.file) not in cut:
+            parts[Segment(own.file, channel=own.channel)].append((own.start_s, entry))
+        else:
+            rows.append(entry)
+    for whole, found in parts.items():
+        entries = [entry for _, entry in sorted(found, key=lambda part: part[0])]
+        one = merged(entries[0].id, [replace(e, words=timed_in_recording(e)) for e in entries])
+        rows.append(replace(one, segment=whole) if entries[1:] else entries[0])
+    return rows
 
 
 def _goes_by_time(transcripts: Transcripts, clips: Sequence[Target]) -> bool:

@@ -127,10 +127,11 @@ def _read_folder(folder: Path, reading: Reading) -> Transcripts:
         )
     stems = Counter(unzipped(file).with_suffix("") for file in chosen)
     if twins := [file for file in chosen if stems[unzipped(file).with_suffix("")] > 1]:
+        choices = sorted({kinds[file] for file in twins})
+        key = f"{'reference_' * reading.reference}format"
         raise InputError(
             f"{folder} holds one transcript in several formats ({some([f.name for f in twins])}). "
-            f"Choose one with `{'reference_' * reading.reference}format`: "
-            f"{', '.join(sorted({kinds[file] for file in twins}))}."
+            + (f"Choose one with `{key}`: {', '.join(choices)}." if choices[1:] else "Keep one.")
         )
 
     formats = ",".join(sorted({kinds[file] for file in chosen}))

@@ -108,6 +108,12 @@ def in_time_order(entries: Sequence[Saved]) -> list[Saved]:
     return sorted(entries, key=lambda entry: entry.span[0] if entry.span else 0)
 
 
+def timed_in_recording(entry: Saved) -> list[Word]:
+    """A table's word times count from the start of their row."""
+    shift = round(1000 * (entry.segment.start_s or 0)) if entry.segment else 0
+    return [word.shifted(shift) if shift else word for word in entry.words or ()]
+
+
 def midpoint(word: Word) -> float:
     return ((word.start_ms or 0) + (word.end_ms or 0)) / 2000
 

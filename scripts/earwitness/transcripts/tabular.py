@@ -170,6 +170,7 @@ def _identify(table: Table, entries: list[Saved], problems: list[str]) -> str:
         entry.segment = segment
         if segment and segment.end_s:
             entry.span = (segment.start_s or 0, segment.end_s)
+        if segment and (segment.end_s or segment.channel is not None):
             entry.recording = entry.recording or stem_of(segment.file)
     if all(ids):
         names, named_by = [clean_id(name or "") for name in ids], "id"
